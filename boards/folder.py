@@ -13,6 +13,7 @@ from hopcore.reference.errors import InputError
 VERSION = 1
 MANIFEST = "board.json"
 BITSTREAMS = {"ice40": "board.bin", "ecp5": "board.bit"}
+_UNREADABLE = OSError, ValueError, TypeError, KeyError, AttributeError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +53,7 @@ class BoardBuild:
     def save(self, bitstream: bytes) -> None:
         """The manifest comes last and names the bitstream's hash, so half a build never counts."""
         self.bitstream.write_bytes(bitstream)
-        manifest = {"version": VERSION, **self._facts(), "sha256": self._digest()}
+        manifest = {"version": VERSION, **self._facts(), "sha256": _digest(self.bitstream)}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
     @classmethod
@@ -62,8 +63,8 @@ class BoardBuild:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             version, digest = manifest.pop("version"), manifest.pop("sha256", None)
             built = cls(folder=folder, **manifest) if version == VERSION else None
-            intact = built and built._digest() == digest
-        except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+            intact = built and _digest(built.bitstream) == digest
+        except _UNREADABLE as error:
             raise InputError(f"{folder} holds no complete build for a board; {again}") from error
         if not built:
             raise InputError(f"{folder} holds a build of version {version}, not {VERSION}; {again}")
@@ -74,12 +75,34 @@ class BoardBuild:
     def _facts(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "folder"}
 
-    def _digest(self) -> str:
-        return hashlib.sha256(self.bitstream.read_bytes()).hexdigest()
-
 
 def clear(folder: Path) -> None:
-    """Remove an earlier build, so that it cannot be programmed in place of one that fails."""
+    """Remove an earlier build, so that it cannot be programmed in place of one that fails.
+
+    Its names are common ones, so a file that no build recorded is refused, and all are left alone.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    for name in (MANIFEST, *BITSTREAMS.values()):
-        (folder / name).unlink(missing_ok=True)
+    manifest, recorded = folder / MANIFEST, _recorded_digest(folder)
+    present = [folder / name for name in (*BITSTREAMS.values(), MANIFEST)]
+    present = [path for path in present if path.exists()]
+    for path in present:
+        if recorded is None or (path != manifest and _digest(path) != recorded):
+            raise InputError(
+                f"{path} was edited or is not from 'hopcore build'; "
+                "remove it, or choose another folder with -o"
+            )
+    for path in present:
+        path.unlink(missing_ok=True)
+
+
+def _recorded_digest(folder: Path) -> object:
+    """The bitstream's hash in a manifest of any version, or None if the folder has no manifest."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        return manifest["sha256"] if {"version", "board", "core"} <= manifest.keys() else None
+    except _UNREADABLE:
+        return None
+
+
+def _digest(bitstream: Path) -> str:
+    return hashlib.sha256(bitstream.read_bytes()).hexdigest()

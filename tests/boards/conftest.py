@@ -1,9 +1,10 @@
-"""Virtual boards at the tightest UART timing, each compiled once."""
+"""Virtual boards at the tightest UART timing, each compiled once, and stand-ins for builds."""
 
 from functools import cache
 
 import pytest
 
+from hopcore.boards.folder import BoardBuild
 from hopcore.boards.gateware.top import MODULE, board_verilog
 from hopcore.boards.gateware.uart import MIN_CLOCKS_PER_BIT
 from hopcore.boards.protocol import Identity
@@ -31,3 +32,17 @@ def clique():
 def network():
     """Tiles of five weights: the last is partial, and its spare rows would alias real ones."""
     return NetworkConfig(neurons=8, weight_bits=6, replicas=1)
+
+
+@pytest.fixture
+def earlier_build():
+    """Fills a folder as `build --board` does, without any tool."""
+
+    def make(folder, board="icebreaker"):
+        folder.mkdir(exist_ok=True)
+        area = dict.fromkeys(["luts", "ffs", "brams", "cells", "baud", "fmax_mhz", "clock_mhz"], 1)
+        build = BoardBuild(folder=folder, board=board, core=["clique", "--neurons", "4"], **area)
+        build.save(b"bits")
+        return build
+
+    return make

@@ -1,7 +1,5 @@
 """Small bitstreams for each family, through the command line."""
 
-import json
-
 import pytest
 
 from hopcore.boards import build
@@ -61,9 +59,10 @@ def test_an_icebreaker_runs_near_fmax_and_lights_its_green_led(cli, tmp_path):
     assert simulator("icarus").run("vvp", "a.out", cwd=tmp_path).strip() == "111 011"
 
 
-def test_a_build_that_misses_timing_fails_and_leaves_nothing_to_program(cli, tmp_path):
-    (tmp_path / "board.bin").write_text("of an earlier build")
-    (tmp_path / "board.json").write_text(json.dumps({"version": 1}))
+def test_a_build_that_misses_timing_fails_and_leaves_nothing_to_program(
+    cli, earlier_build, tmp_path
+):
+    earlier_build(tmp_path)
     ran = cli("build clique --neurons 1 --board hx8k-breakout --clock 270 -o", tmp_path)
     assert ran.status == 1 and "timing is not met: the clock is 270.00 MHz" in ran.err
     assert not list(tmp_path.glob("board.*"))

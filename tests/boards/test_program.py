@@ -4,16 +4,6 @@ import json
 
 import pytest
 
-from hopcore.boards.folder import BoardBuild
-
-
-def built(folder, board="icebreaker"):
-    folder.mkdir()
-    area = dict.fromkeys(["luts", "ffs", "brams", "cells", "baud", "fmax_mhz", "clock_mhz"], 1)
-    build = BoardBuild(folder=folder, board=board, core=["clique", "--neurons", "4"], **area)
-    build.save(b"bits")
-    return build
-
 
 @pytest.fixture
 def loader(tmp_path, monkeypatch):
@@ -38,21 +28,23 @@ def loader(tmp_path, monkeypatch):
         ("ecpix5-45f", ["--loader-board", "ecpix5_r03"], "-b ecpix5_r03 -m"),
     ],
 )
-def test_sram_is_loaded_unless_flash_is_asked_for(cli, loader, tmp_path, board, options, expected):
-    arguments, build = loader(), built(tmp_path / "my café", board)
+def test_sram_is_loaded_unless_flash_is_asked_for(
+    cli, loader, earlier_build, tmp_path, board, options, expected
+):
+    arguments, build = loader(), earlier_build(tmp_path / "my café", board)
     assert cli("program", build.folder, *options).status == 0
     assert arguments.read_text().splitlines() == [*expected.split(), str(build.bitstream)]
 
 
-def test_a_missing_loader_comes_with_the_way_to_get_it(cli, loader, tmp_path):
-    ran = cli("program", built(tmp_path / "out").folder)
+def test_a_missing_loader_comes_with_the_way_to_get_it(cli, loader, earlier_build, tmp_path):
+    ran = cli("program", earlier_build(tmp_path / "out").folder)
     assert ran.status == 1 and "apt install openfpgaloader" in ran.err
 
 
 @pytest.mark.parametrize("line", ["echo unable to open ftdi device; exit 1", "echo CDONEFail"])
-def test_a_loader_that_fails_is_an_error(cli, loader, tmp_path, line):
+def test_a_loader_that_fails_is_an_error(cli, loader, earlier_build, tmp_path, line):
     loader(line)
-    ran = cli("program", built(tmp_path / "out").folder)
+    ran = cli("program", earlier_build(tmp_path / "out").folder)
     assert ran.status == 1 and line[5:14] in ran.err and "--flash" in ran.err
 
 
@@ -67,8 +59,8 @@ def test_a_loader_that_fails_is_an_error(cli, loader, tmp_path, line):
         ("board.bin", None, "no complete build"),
     ],
 )
-def test_a_damaged_build_is_not_loaded(cli, loader, tmp_path, name, text, complaint):
-    arguments, folder = loader(), built(tmp_path / "out").folder
+def test_a_damaged_build_is_not_loaded(cli, loader, earlier_build, tmp_path, name, text, complaint):
+    arguments, folder = loader(), earlier_build(tmp_path / "out").folder
     (folder / name).write_text(text) if text else (folder / name).unlink()
     assert complaint in cli("program", folder).refusal()
     assert not arguments.exists()
