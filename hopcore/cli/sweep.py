@@ -139,10 +139,9 @@ def _report(
     results.plot(rows, sweep.axes, args.x or results.default_x(sweep), ys, picture)
 
     tally = ", ".join(f"{count:,} {status}" for status, count in counts.items())
-    lines = [*_summary(rows, sweep.axes, ys), ""]
-    lines.append(
-        f"points   {len(sweep.points):,}: {tally}" + f" ({resumed:,} from before)" * bool(resumed)
-    )
+    if resumed:
+        tally += f" ({resumed:,} from before)"
+    lines = [_summary(rows, sweep.axes, ys), "", f"points   {len(sweep.points):,}: {tally}"]
     lines += [f"results  {csv}", f"plot     {picture}"]
     reasons = Counter(f"{row['status']}: {row['message']}" for row in faults)
     lines += [f"{count:,} {reason}" for reason, count in reasons.most_common(5)]
@@ -162,7 +161,7 @@ def _report(
     return Report("\n".join(lines), data, status)
 
 
-def _summary(rows: list[Row], axes: list[str], ys: list[str]) -> list[str]:
+def _summary(rows: list[Row], axes: list[str], ys: list[str]) -> str:
     """A table of the plotted results, as means over the seeds."""
     from hopcore.sweep.results import column, grouped
 
@@ -171,10 +170,13 @@ def _summary(rows: list[Row], axes: list[str], ys: list[str]) -> list[str]:
     cells = []
     for names, group in list(groups.items())[:SHOWN]:
         seen = [column(group, y) for y in ys]
-        means = [f"{round(fmean(v), 4):,.12g}" if v else group[0]["status"] for v in seen]
+        means = [_figure(fmean(v)) if v else group[0]["status"] for v in seen]
         cells.append([*names, *means])
     header = [*kept, *(y if kept == axes else f"{y} (mean)" for y in ys)]
-    return [
-        table(header, cells),
-        *[f"... and {len(groups) - SHOWN:,} more"] * (len(groups) > SHOWN),
-    ]
+    more = f"\n... and {len(groups) - SHOWN:,} more" if len(groups) > SHOWN else ""
+    return table(header, cells) + more
+
+
+def _figure(value: float) -> str:
+    """Four decimals, or four digits where those would hide a small value."""
+    return f"{value:.4g}" if abs(value) < 1 else f"{round(value, 4):,.12g}"

@@ -33,21 +33,25 @@ class Journal:
                     raise InputError(f"{folder / name} is not from a sweep; {_ELSEWHERE}")
             return
         data = self._path.read_bytes()
-        *lines, torn = data.split(b"\n")
-        keys = {point.key for point in plan.points}
-        for number, line in enumerate(lines, 1):
+        *lines, last = data.split(b"\n")
+        torn = _is_torn(last)
+        points = {point.key: point for point in plan.points}
+        for number, line in enumerate(lines if torn else [*lines, last], 1):
             try:
-                self._load(json.loads(line), plan, keys)
-            except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
-                raise InputError(
-                    f"{self._path}: line {number} is damaged; delete it, or {_ELSEWHERE}"
-                ) from None
-        # A kill in mid-write leaves the start of a record, and that point runs again.
-        if not (b'{"version"'.startswith(torn[:10]) or lines):
-            raise InputError(f"{self._path} is not from a sweep; {_ELSEWHERE}")
-        os.truncate(self._path, len(data) - len(torn))
+                if line.strip():
+                    self._load(json.loads(line), plan, points)
+            except InputError:
+                raise
+            except (ValueError, KeyError, TypeError, AttributeError):
+                fault = f"line {number} is damaged" if lines else "it is not from a sweep"
+                raise InputError(f"{self._path}: {fault}; delete it, or {_ELSEWHERE}") from None
+        if torn:
+            os.truncate(self._path, len(data) - len(last))
+        elif last:  # An editor may leave the last line without its end.
+            with self._path.open("ab") as journal:
+                journal.write(b"\n")
 
-    def _load(self, record: dict[str, Any], plan: Plan, keys: set[str]) -> None:
+    def _load(self, record: dict[str, Any], plan: Plan, points: dict[str, Point]) -> None:
         if record["version"] != VERSION:
             raise InputError(
                 f"{self._path} has format version {record['version']}, not {VERSION}; {_ELSEWHERE}"
@@ -57,10 +61,11 @@ class Journal:
             difference = f"it was run by hopcore {record['hopcore']}, not {self._release}"
         elif record["command"] != plan.command:
             difference = f"it ran {record['command']}, not {plan.command}"
-        elif stored not in keys:
+        elif stored not in points:
             difference = _difference(record["settings"], plan)
         else:
-            self.outcomes[stored] = Outcome(record["status"], record["message"], record["data"])
+            data = _moved(record["data"], self.files(points[stored]))
+            self.outcomes[stored] = Outcome(record["status"], record["message"], data)
             return
         raise InputError(f"{self.folder} holds a different sweep: {difference}; {_ELSEWHERE}")
 
@@ -89,6 +94,26 @@ class Journal:
                 journal.flush()
                 os.fsync(journal.fileno())
         self.outcomes[point.key] = Outcome(outcome.status, outcome.message, data)
+
+
+def _is_torn(line: bytes) -> bool:
+    """Whether a kill or a power cut left only the start of a record. That point runs again."""
+    try:
+        json.loads(line)
+    except ValueError:
+        return b'{"version"'.startswith(line.rstrip(b"\0")[:10])
+    return False
+
+
+def _moved(data: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """`data` with its paths in `folder`: a sweep may be moved, or resumed from elsewhere."""
+    if (before := data.get("folder")) is None:
+        return data
+    return data | {
+        name: str(folder) + value.removeprefix(before)
+        for name, value in data.items()
+        if isinstance(value, str) and value.startswith(before)
+    }
 
 
 def _difference(settings: dict[str, Any], plan: Plan) -> str:

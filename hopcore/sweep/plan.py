@@ -79,8 +79,8 @@ def plan(command: str, words: Sequence[str]) -> Plan:
     if (total := math.prod(map(len, slots))) > MAX_POINTS:
         raise InputError(f"the sweep has {total:,} points; the limit is {MAX_POINTS:,}")
     grid = [parse(choice) for choice in itertools.product(*slots)]
-    files = {path: b"" for options in grid for path in _inputs(options).values()}
-    files = {path: path.read_bytes() for path in files}
+    paths = dict.fromkeys(path for options in grid for path in _inputs(options).values())
+    files = {path: path.read_bytes() for path in paths}
     # By name and content, so that a sweep resumes from another folder but not on an edited file.
     identity = {
         path: f"{path.name} (SHA-256 {hashlib.sha256(data).hexdigest()[:16]})"

@@ -9,6 +9,8 @@ import psutil
 import pytest
 from filelock import FileLock
 
+from hopcore.cli import build
+from hopcore.cli.report import Report
 from hopcore.sweep import execute
 
 
@@ -70,6 +72,45 @@ def test_a_sweep_resumes_past_a_torn_record_and_may_grow(sweep, graph, out):
     assert out.seeds() == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.rstrip(),
+        lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n"),
+        lambda text: text + "\0" * 50,
+    ],
+    ids=["no last line end", "blank lines from Windows", "zeros after a power cut"],
+)
+def test_an_edited_journal_repeats_no_point(sweep, graph, out, edit):
+    sweep("solve clique --cycles 500 --seed 0,1", graph)
+    out.journal.write_bytes(edit(out.journal.read_text()).encode())
+    for resumed in 2, 3:
+        assert (
+            sweep("solve clique --cycles 500 --seed 0..2 --json", graph).json["resumed"] == resumed
+        )
+
+
+def test_a_moved_sweep_names_its_builds_where_they_are(sweep, cli, out, tmp_path, monkeypatch):
+    def fake_build(args):
+        args.output.mkdir()
+        (args.output / "board.bin").write_text("bits")
+        return Report("", {"luts": 1, "bitstream": str(args.output / "board.bin")})
+
+    monkeypatch.setattr(build, "run", fake_build)
+    words = "build clique --neurons 2 --board icebreaker"
+    sweep(words)
+    moved = out.path.rename(tmp_path / "moved")
+    data = cli(f"sweep {words} --json -o", moved).json
+    [row] = data["rows"]
+    assert data["resumed"] == 1
+    assert list(Path(row["folder"]).iterdir()) == [Path(row["bitstream"])]
+
+
+def test_small_values_show_in_the_summary(sweep, tmp_path):
+    (tmp_path / "small.qubo").write_text("p qubo 0 2 2 1\n0 0 -1e-5\n1 1 -2e-5\n0 1 5e-5\n")
+    assert "| -2e-05 " in sweep("solve qubo", tmp_path / "small.qubo").out
+
+
 def test_different_sweeps_are_not_mixed(sweep, graph, out):
     same = "solve clique --cycles 500 --seed 0,1"
     sweep(same, graph)
@@ -89,6 +130,7 @@ def test_different_sweeps_are_not_mixed(sweep, graph, out):
     for line, expected in [
         (json.dumps(record | {"version": 2}), "format version 2"),
         (json.dumps(record | {"hopcore": "0.0.1"}), "hopcore 0.0.1"),
+        (json.dumps(record | {"data": None}), "line 1 is damaged"),
         ("[1, 2", "line 1 is damaged"),
     ]:
         out.journal.write_text(line + "\n")
