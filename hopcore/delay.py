@@ -68,17 +68,25 @@ def plot_delay(panels: Mapping[str, Curves], path: Path) -> None:
 
     figure = Figure(figsize=(2 + 4 * len(panels), 4), layout="constrained")
     (row,) = figure.subplots(1, len(panels), sharey=True, squeeze=False)
+    # A logarithmic axis cannot show a delay of 0, which is all that a single input ever has.
+    logarithmic = any(
+        run.mean_delay
+        for curves in panels.values()
+        for curve in curves.values()
+        for run in curve.values()
+    )
+    hidden = (None, 0) if logarithmic else (None,)
     for axes, (title, curves) in zip(row, panels.items(), strict=True):
         for name, curve in curves.items():
-            runs = {load: run for load, run in curve.items() if run.mean_delay}
+            runs = {load: run for load, run in curve.items() if run.mean_delay not in hidden}
             colour = f"C{list(NAMES).index(name)}"
             delays = [run.mean_delay for run in runs.values()]
             fills = [colour if (run.throughput or 0) > 0.998 else "white" for run in runs.values()]
             axes.plot(list(runs), delays, color=colour, label=NAMES[name])
             axes.scatter(list(runs), delays, 20, fills, edgecolors=colour, zorder=3)
-        axes.set(xlabel="load (hollow points: not all of it is carried)", yscale="log")
+        axes.set_xlabel("load (hollow points: not all of it is carried)")
         axes.set_title(title, parse_math=False)
         axes.grid(alpha=0.3)
-    row[0].set_ylabel("mean delay, slots")
+    row[0].set(ylabel="mean delay, slots", yscale="log" if logarithmic else "linear")
     row[0].legend()
     figure.savefig(path, dpi=110)

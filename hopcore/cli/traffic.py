@@ -6,11 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from hopcore.cli.report import Report
+from hopcore.cli.solve import count
 from hopcore.reference.crossbar.config import BASELINES, PATTERNS, SCHEDULERS, CrossbarConfig
 from hopcore.reference.errors import InputError, require_range
 
 CORE_OPTIONS = [choice for choice in fields(CrossbarConfig) if choice.name != "scheduler"]
 ALL_SCHEDULERS = (*SCHEDULERS, *BASELINES)
+_LAYOUTS = {
+    "throughput": "{:.2%}",
+    "mean_delay": "{:,.2f} slots",
+    "max_delay": "{:,} slots",
+    "changes_per_slot": "{:.2f}",
+    "backlog": "{:,} cells at the end",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add, default = parser.add_argument, "(default: %(default)s)"
     add("--load", type=float, default=0.9, metavar="L", help=f"of the busiest port {default}")
     add("--burst", type=float, default=1, metavar="B", help=f"mean cells in a burst {default}")
-    add("--slots", type=int, default=100_000, metavar="T", help=f"length of the run {default}")
+    add("--slots", type=count, default=100_000, metavar="T", help=f"length of the run {default}")
     add("--depth", type=int, metavar="D", help="cells that a queue holds (default: no limit)")
     add("--scheduler", choices=ALL_SCHEDULERS, default="hopfield", help=default)
     add("--backend", choices=("model", "rtl", "board"), default="model", help=default)
@@ -58,14 +66,8 @@ def run(args: argparse.Namespace) -> Report:
         facts["scheduler"] = (
             f"{args.scheduler}, {config.cycles_per_slot} clocks a slot, {args.backend} backend"
         )
-    for key, layout in [
-        ("throughput", "{:.2%}"),
-        ("mean_delay", "{:,.2f} slots"),
-        ("max_delay", "{:,} slots"),
-        ("changes_per_slot", "{:.2f}"),
-        ("backlog", "{:,} cells at the end"),
-        *[("drops", "{:,} cells")] * bool(args.depth),
-    ]:
+    layouts = _LAYOUTS | ({"drops": "{:,} cells"} if args.depth else {})
+    for key, layout in layouts.items():
         value = data.get(key)
         facts[key.replace("_", " ")] = "not measured" if value is None else layout.format(value)
     return Report("\n".join(f"{name:18}{fact}" for name, fact in facts.items()), data)
@@ -77,7 +79,8 @@ def _check(args: argparse.Namespace) -> None:
         raise InputError(f"{args.scheduler} runs only in software; leave out --backend")
     if (args.backend == "board") != bool(args.port):
         raise InputError("--backend board and --port URL go together")
-    if args.port and (args.burst != 1 or args.depth or args.reconfiguration or args.plot):
+    extras = args.burst != 1 or args.depth is not None or args.reconfiguration or args.plot
+    if args.port and extras:
         raise InputError("a board takes none of --burst, --depth, --reconfiguration and --plot")
     if args.beside and not args.plot:
         raise InputError("--beside names the schedulers of a plot; add --plot FILE")

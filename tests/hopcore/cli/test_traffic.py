@@ -46,6 +46,15 @@ def test_the_plot_has_a_curve_for_each_scheduler(cli, tmp_path):
     assert (tmp_path / "d.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize(
+    ("options", "delay"), [("--slots 1e2", 0), ("--slots 1 --load 0.01", None)]
+)
+def test_a_plot_in_which_no_cell_waits(cli, tmp_path, options, delay):
+    ran = cli(f"traffic --ports 1 {options} --beside islip --json --plot", tmp_path / "d.png")
+    assert (ran.status, ran.err, ran.json["mean_delay"]) == (0, "", delay)
+    assert (tmp_path / "d.png").stat().st_size
+
+
 def test_the_quick_benchmark_runs(cli, tmp_path):
     data = cli("bench crossbar --quick --json -o", tmp_path).json
     assert len(data["quality"]) == 10
