@@ -14,6 +14,8 @@ from hopcore.sim.runner import CompileError, Outcome, run_bench
 MAX_FILE_BYTES = 1 << 29
 
 _BENCHES = {"network": "solver", "clique": "solver", "crossbar": "crossbar", "switch": "switch"}
+_INSTANCE = re.compile(r"\b(\w+)\s+(?:\w+|\\\S+\s)\s*\(")
+_PORT = re.compile(r"\b(?:in|out)put\s+(?:(?:wire|reg|signed)\s+)*(?:\[(\d+):0\]\s*)?(\w+)")
 
 
 def verify(
@@ -41,9 +43,8 @@ def verify(
     else:
         verilog = _read(file)
         top, body = _top_module(file, verilog, name)
-        _require_ports(
-            file, body, core, " ".join(config.arguments() + ["--bus", bus or ""] * bool(bus))
-        )
+        arguments = config.arguments() + (["--bus", bus] if bus else [])
+        _require_ports(file, body, core, " ".join(arguments))
     bench = f"hopcore.sim.benches.{'bus' if bus else _BENCHES[config.core]}"
     try:
         return run_bench(
@@ -81,10 +82,6 @@ def _top_module(file: Path, verilog: str, name: str | None) -> tuple[str, str]:
             f"{file} has the top modules {', '.join(tops[:5])}; choose one with --name"
         )
     return name or tops[0], modules[name or tops[0]]
-
-
-_INSTANCE = re.compile(r"\b(\w+)\s+(?:\w+|\\\S+\s)\s*\(")
-_PORT = re.compile(r"\b(?:in|out)put\s+(?:(?:wire|reg|signed)\s+)*(?:\[(\d+):0\]\s*)?(\w+)")
 
 
 def _require_ports(file: Path, body: str, core: Component, arguments: str) -> None:

@@ -14,6 +14,7 @@ FORMAT = "hopcore configuration"
 VERSION = 1
 MAX_BYTES = 1 << 16
 
+_SOURCE = "'hopcore generate' writes the configuration as MODULE.json"
 _KEYS = {"name": str, "core": str, "options": dict, "bus": str | None}
 
 
@@ -51,15 +52,17 @@ class Recipe:
             content = file.read(MAX_BYTES + 1)
         try:
             if len(content) > MAX_BYTES:
-                raise InputError(f"a {FORMAT} has at most {MAX_BYTES} bytes")
+                raise InputError(f"a {FORMAT} has at most {MAX_BYTES:,} bytes; {_SOURCE}")
             return cls._parse(json.loads(content, object_pairs_hook=_without_repeats))
-        except (ValueError, RecursionError) as error:
+        except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise InputError(f"{path}: not JSON ({error}); {_SOURCE}") from None
+        except ValueError as error:
             raise InputError(f"{path}: {error}") from None
 
     @classmethod
     def _parse(cls, saved: object) -> "Recipe":
         if not isinstance(saved, dict) or saved.pop("format", None) != FORMAT:
-            raise InputError(f"not a {FORMAT}; `hopcore generate` writes one as MODULE.json")
+            raise InputError(f"not a {FORMAT}; {_SOURCE}")
         if (version := saved.pop("version", None)) != VERSION:
             raise InputError(f"its version is {version!r}, and this hopcore reads {VERSION}")
         for key in sorted({*saved, *_KEYS}):

@@ -7,6 +7,7 @@ Only the chosen command's module is imported, and it imports heavy libraries ins
 import argparse
 import gc
 import json
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -37,9 +38,20 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see '{self.prog} --help')")
 
 
+class _Version(argparse.Action):
+    """argparse's own action needs the release beforehand, and finding it would slow all help."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"hopcore {version('hopcore')}")
+        parser.exit()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     parser = Parser(prog="hopcore", description="Fixed-point Hopfield cores for FPGAs.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the release and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, about in COMMANDS.items():
         command = commands.add_parser(name, help=about, description=about)
@@ -51,13 +63,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = parser.parse_args(words)
         report: Report = args.run(args)
-    except (InputError, CheckError, OSError) as error:
-        print(f"hopcore: {error}", file=sys.stderr)
-        return 1 if isinstance(error, CheckError) else 2
+    except (InputError, OSError, CheckError, MemoryError) as error:
+        print(f"hopcore: {_reason(error)}", file=sys.stderr)
+        return 2 if isinstance(error, InputError | OSError) else 1
     except KeyboardInterrupt:
         return 130
     print(json.dumps(report.data) if args.json else report.text)
     return report.status
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory; try a smaller problem or core, or fewer workers"
+    if isinstance(error, OSError) and error.filename is not None:
+        # Files are overwritten or refused by name, so only making a folder finds one in its way.
+        in_the_way = isinstance(error, FileExistsError)
+        return f"{error.filename}: {'Not a directory' if in_the_way else error.strerror}"
+    return str(error)
 
 
 def script() -> NoReturn:
@@ -67,6 +89,12 @@ def script() -> NoReturn:
     them for cycles, as they come and once more at exit, took a quarter of a short command.
     """
     gc.set_threshold(200_000)
-    status = main()
+    try:
+        status = main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would try the pipe again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
     gc.freeze()
     sys.exit(status)

@@ -1,7 +1,6 @@
 """`hopcore generate`: write a core's Verilog and its IP bundle."""
 
 import argparse
-import warnings
 from pathlib import Path
 
 from hopcore.cli.options import add_bus_argument, add_core_arguments, core_config, core_options
@@ -47,8 +46,6 @@ def run(args: argparse.Namespace) -> Report:
 
     from hopcore.hdl.bundle.folder import write_bundle
 
-    # A refusal leaves the component unused, and should still be one line.
-    warnings.filterwarnings("ignore", ".* created but never used")
     paths = write_bundle(recipe, args.output, force=args.force)
     width = max(len(str(path)) for path in paths)
     text = "\n".join(f"{path!s:{width}}  {_CONTENTS[path.suffix]}" for path in paths)

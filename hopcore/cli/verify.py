@@ -44,7 +44,8 @@ def run(args: argparse.Namespace) -> Report:
         "first_mismatch": outcome.mismatch and asdict(outcome.mismatch),
         "failure": outcome.failure,
     }
-    subject = f"{' '.join(config.arguments())} under {args.simulator}, seed {args.seed}"
+    core = " ".join(config.arguments()) + (f" --bus {args.bus}" if args.bus else "")
+    subject = f"{core} under {args.simulator}, seed {args.seed}"
     if not outcome.passed:
         return Report(f"FAIL {subject}: {outcome.failure}", data, 1)
     counts = f"{outcome.cycles_compared:,} cycles compared in {len(outcome.tests)} tests"

@@ -126,7 +126,7 @@ def test_bad_arguments_change_nothing(refused, arguments, message):
         ('"neurons": 2', '"neurons": true', "whole number"),
         ('"neurons": 2', '"neurons": 2, "neurons": 3', "twice"),
         ('"neurons": 2', '"ports": 2', "no 'ports'"),
-        ("}\n}", "}", "line"),
+        ("}\n}", "}", "not JSON"),
         pytest.param("{", "[" * 30_000, "edited.json", id="nested"),
         pytest.param("{", " " * 70_000 + "{", "at most", id="long"),
     ],

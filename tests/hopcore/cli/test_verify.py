@@ -111,7 +111,8 @@ def test_a_generated_bus_core_as_windows_saves_it(cli, verify, tmp_path):
     core = "clique --neurons 2 --bus wishbone"
     cli(f"generate {core} --name mine -o", tmp_path)
     ran = verify(core, (tmp_path / "mine.v").read_text().replace("\n", "\r\n").encode("utf-8-sig"))
-    assert (ran.status, ran.out[:4]) == (0, "PASS")
+    assert ran.status == 0
+    assert ran.out.startswith(f"PASS {core} under")
 
 
 @pytest.mark.parametrize(
