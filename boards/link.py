@@ -1,5 +1,6 @@
 """The host's end of the serial link: handshake, acknowledgement and bounded retries."""
 
+import errno
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,6 +24,12 @@ WINDOW = 128
 """Frames sent in one round. Waiting for each would cost a trip over USB every time."""
 GROUP = 8
 """Frames between polls, whose replies show that a slow (simulated) board is still at work."""
+
+_PORT_FAULTS = {
+    errno.ENOENT: "no such device; 'python -m serial.tools.list_ports' lists them",
+    errno.EACCES: "permission denied; on Linux, join the group that owns it, such as dialout",
+    errno.EAGAIN: "another program is using it",
+}
 
 
 class Link:
@@ -161,7 +168,8 @@ def _open(url: str) -> Any:
             url, timeout=TIMEOUT, write_timeout=ATTEMPTS * TIMEOUT, exclusive=True
         )
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot open the port {url!r}: {error}") from error
+        reason = _PORT_FAULTS.get(getattr(error, "errno", 0), error)
+        raise InputError(f"cannot open the port {url!r}: {reason}") from error
     # Linux then has an FTDI bridge pass replies on after 1 ms, not 16. Other ports cannot.
     with suppress(AttributeError, NotImplementedError, ValueError):
         port.set_low_latency_mode(True)

@@ -180,11 +180,20 @@ def test_a_port_that_only_echoes_is_no_board(monkeypatch):
         Board("loop://")
 
 
-@pytest.mark.parametrize("url", ["no-such-port", "nonsense://x", ""])
-def test_a_port_that_cannot_be_opened_is_bad_input(url, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("url", "reason"),
+    [("no-such-port", "no such device"), ("nonsense://x", "nonsense"), ("", "no such device")],
+)
+def test_a_port_that_cannot_be_opened_is_bad_input(url, reason, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="cannot open the port"):
+    with pytest.raises(InputError, match=f"cannot open the port '{url}': .*{reason}"):
         Board(url)
+
+
+def test_a_port_has_one_host_at_a_time(power_up, network):
+    with power_up(network).serve() as url, Board(url):
+        with pytest.raises(InputError, match="another program is using it"):
+            Board(url)
 
 
 def test_a_run_that_a_dead_host_left_is_stopped(power_up, network):
