@@ -1,6 +1,7 @@
 """Compares a core's Verilog, fresh or from a file, with the model: `hopcore verify`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from amaranth.lib.wiring import Component
@@ -14,6 +15,7 @@ from hopcore.sim.runner import CompileError, Outcome, run_bench
 MAX_FILE_BYTES = 1 << 29
 
 _BENCHES = {"network": "solver", "clique": "solver", "crossbar": "crossbar", "switch": "switch"}
+_ORIGIN = re.compile(r"(?m)^// hopcore generate (.*) --name ")
 _INSTANCE = re.compile(r"\b(\w+)\s+(?:\w+|\\\S+\s)\s*\(")
 _PORT = re.compile(r"\b(?:in|out)put\s+(?:(?:wire|reg|signed)\s+)*(?:\[(\d+):0\]\s*)?(\w+)")
 
@@ -37,23 +39,28 @@ def verify(
             raise InputError(f"waves are written as VCD, so name the file *.vcd, not {waves}")
         waves.parent.mkdir(parents=True, exist_ok=True)
     core = component(config, bus)
+    arguments = " ".join(config.arguments() + (["--bus", bus] if bus else []))
     if file is None:
         top = name or f"hopcore_{config.core}"
         verilog = to_verilog(core, top)
     else:
         verilog = _read(file)
         top, body = _top_module(file, verilog, name)
-        arguments = config.arguments() + (["--bus", bus] if bus else [])
-        _require_ports(file, body, core, " ".join(arguments))
+        _require_ports(file, body, core, arguments)
     bench = f"hopcore.sim.benches.{'bus' if bus else _BENCHES[config.core]}"
     try:
-        return run_bench(
+        outcome = run_bench(
             verilog, top, bench, simulator=simulator, config=config, seed=seed, waves=waves
         )
     except CompileError as error:
         if file is None:
             raise
         raise InputError(str(error).replace("design.v", str(file))) from None
+    # Some options, such as --replicas, change a core's behaviour but none of its ports.
+    origin = _ORIGIN.search(verilog)
+    if outcome.failure and origin and origin[1] != arguments:
+        return replace(outcome, failure=f"{outcome.failure}; {file} was generated as '{origin[1]}'")
+    return outcome
 
 
 def _read(file: Path) -> str:

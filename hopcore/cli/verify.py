@@ -48,5 +48,6 @@ def run(args: argparse.Namespace) -> Report:
     subject = f"{core} under {args.simulator}, seed {args.seed}"
     if not outcome.passed:
         return Report(f"FAIL {subject}: {outcome.failure}", data, 1)
-    counts = f"{outcome.cycles_compared:,} cycles compared in {len(outcome.tests)} tests"
+    tests = "1 test" if len(outcome.tests) == 1 else f"{len(outcome.tests)} tests"
+    counts = f"{outcome.cycles_compared:,} cycles compared in {tests}"
     return Report(f"PASS {subject}: {counts}, no mismatch", data)

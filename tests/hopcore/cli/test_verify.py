@@ -115,6 +115,13 @@ def test_a_generated_bus_core_as_windows_saves_it(cli, verify, tmp_path):
     assert ran.out.startswith(f"PASS {core} under")
 
 
+def test_a_failure_names_the_options_that_the_file_was_made_with(cli, tmp_path):
+    file = cli("generate clique --neurons 2 --replicas 1 --json -o", tmp_path).json["verilog"]
+    ran = cli("verify clique --neurons 2 --verilog", file)
+    assert ran.status == 1
+    assert ran.out.endswith("was generated as 'clique --neurons 2 --replicas 1'\n")
+
+
 @pytest.mark.parametrize(
     ("core", "fault"),
     [("clique --neurons 6", "has 5 bits, not 6"), ("crossbar --ports 2", "no port request")],
