@@ -17,6 +17,7 @@ from hopcore.reference.classics.discrete import Order
 from hopcore.reference.classics.tours import TEN_CITIES, euclidean, hopfield_tank
 from hopcore.reference.solver.config import CliqueConfig
 from hopcore.reference.solver.model import Model
+from hopcore.reference.solver.samples import symmetric
 from hopcore.reference.solver.tuning import clique_job
 
 LOADS = (0.05, 0.10, 0.12, 0.14, 0.16, 0.18, 0.20, 0.25)
@@ -43,16 +44,11 @@ CLIQUE_NETWORKS: dict[str, Callable[[State], State]] = {
 }
 
 
-def _symmetric(matrix: Array) -> Array:
-    upper = np.triu(matrix, 1)
-    return upper + upper.T
-
-
 def cliques(args: argparse.Namespace) -> Iterator[Table]:
     count, sizes = (1, (100,)) if args.quick else (20, (100, 400))
     random = np.random.default_rng(0)
     families = {
-        f"G({n}, {p})": [_symmetric(random.random((n, n)) < p) for _ in range(count)]
+        f"G({n}, {p})": [symmetric(random.random((n, n)) < p) for _ in range(count)]
         for n in sizes
         for p in (0.5, 0.9)
     }
@@ -65,7 +61,7 @@ def cliques(args: argparse.Namespace) -> Iterator[Table]:
 
 def _spin_glass(size: int) -> tuple[Array, Array]:
     random = np.random.default_rng(size)
-    return _symmetric(random.integers(-8, 9, (size, size))), random.integers(-8, 9, size)
+    return symmetric(random.integers(-8, 9, (size, size))), random.integers(-8, 9, size)
 
 
 def annealing(args: argparse.Namespace) -> Iterator[Table]:

@@ -69,8 +69,8 @@ def _maps(args: argparse.Namespace) -> Iterator[tuple[str, Array]]:
     if not args.quick:
         for count in (30, 100):
             yield f"{count} random", euclidean(_random_cities(count))
-        if args.data:
-            distances = read_tsp(args.data / "tsp" / "kroA100.tsp").distances
+        if args.data and (published := args.data / "tsp" / "kroA100.tsp").exists():
+            distances = read_tsp(published).distances
             yield "kroA100", distances * (SQUARE_MEAN / distances.mean())
 
 

@@ -2,7 +2,8 @@
 
 import argparse
 import csv
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -57,7 +58,7 @@ def instances(folder: Path | None) -> list[Instance]:
         index = int(row["file"].partition("#")[2] or 0)
         return Instance(folder, row["file"], family, sense == "max", index, int(row["best_known"]))
 
-    return list(_rows(folder / "best_known.csv", parse, "a known family, a file and a best_known"))
+    return _rows(folder / "best_known.csv", parse, "a known family, a file and a best_known")
 
 
 def peer_seconds(args: argparse.Namespace) -> dict[str, float]:
@@ -65,15 +66,20 @@ def peer_seconds(args: argparse.Namespace) -> dict[str, float]:
     path = args.peers or (args.data and args.data / "peers.csv")
     if not args.peers and not (path and path.exists()):
         return {}
-    times = _rows(path, lambda row: (float(row["ms"]) / 1e3, row["file"]), "a file and its ms")
+
+    def parse(row: dict[str, str]) -> tuple[float, str]:
+        if not 0 < (ms := float(row["ms"])) < math.inf:
+            raise ValueError(ms)
+        return ms / 1e3, row["file"]
+
+    times = _rows(path, parse, "a file and its ms, above 0")
     return {file: seconds for seconds, file in sorted(times, reverse=True)}
 
 
-def _rows(path: Path, parse: Callable[[dict[str, str]], Row], expected: str) -> Iterator[Row]:
+def _rows(path: Path, parse: Callable[[dict[str, str]], Row], expected: str) -> list[Row]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         reader = csv.DictReader(file)
-        for row in reader:
-            try:
-                yield parse(row)
-            except (KeyError, ValueError, TypeError, AttributeError):
-                raise InputError(f"{path}, line {reader.line_num}: expected {expected}") from None
+        try:
+            return [parse(row) for row in reader]
+        except (csv.Error, KeyError, ValueError, TypeError, AttributeError):
+            raise InputError(f"{path}, line {reader.line_num}: expected {expected}") from None

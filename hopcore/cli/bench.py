@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from hopcore.cli.report import Report
+from hopcore.reference.errors import InputError
 
 SUITES = {
     "clique": "time to the best-known cliques, beside the CPU peers",
@@ -40,5 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Report:
+    if args.data and not args.data.is_dir():
+        raise InputError(f"--data must be a folder of instances, and {args.data} is none")
     report: Report = import_module(f"hopcore.bench.{args.suite}").run(args)
     return report

@@ -1,6 +1,8 @@
+from argparse import Namespace
+
 import pytest
 
-from hopcore.bench.classics_tours import optimum
+from hopcore.bench.classics_tours import _maps, optimum
 from hopcore.reference.classics.tours import TEN_CITIES, euclidean
 
 
@@ -18,3 +20,9 @@ def test_the_benchmark_needs_no_data_and_draws_its_pictures(cli, tmp_path):
     assert ours >= max(classics)
     converged = {row["network"]: row["8 ports"] for row in tables["crossbar_converged"]}
     assert converged["crossbar core"] == converged["plain Hopfield"] == 100
+
+
+def test_the_published_map_is_optional_but_its_folder_must_exist(cli, tmp_path):
+    maps = dict(_maps(Namespace(quick=False, data=tmp_path)))
+    assert list(maps) == ["the ten cities", "30 random", "100 random"]
+    assert "--data must be a folder" in cli("bench classics --data", tmp_path / "typo").refusal()
