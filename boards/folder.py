@@ -67,7 +67,7 @@ class BoardBuild:
         except _UNREADABLE as error:
             raise InputError(f"{folder} holds no complete build for a board; {again}") from error
         if not built:
-            raise InputError(f"{folder} holds a build of version {version}, not {VERSION}; {again}")
+            raise InputError(f"{folder} has a build of version {version!r}, not {VERSION}; {again}")
         if not intact:
             raise InputError(f"{built.bitstream} has changed since it was built; {again}")
         return built

@@ -52,9 +52,9 @@ class Journal:
                 journal.write(b"\n")
 
     def _load(self, record: dict[str, Any], plan: Plan, points: dict[str, Point]) -> None:
-        if record["version"] != VERSION:
+        if (found := record["version"]) != VERSION:
             raise InputError(
-                f"{self._path} has format version {record['version']}, not {VERSION}; {_ELSEWHERE}"
+                f"{self._path} has format version {found!r}, not {VERSION}; {_ELSEWHERE}"
             )
         stored = key(record["command"], record["settings"])
         if record["hopcore"] != self._release:
