@@ -91,7 +91,7 @@ class Machine:
         """The narrowest core of `neurons` that holds each of `jobs`."""
         if core := self.fixed_as(NetworkConfig):
             return core
-        weights = [int(edge) for job in jobs for edge in (job.weights.min(), job.weights.max())]
+        weights = [int(edge) for job in jobs for edge in job.survey.extremes]
         fields = [edge for job in jobs for edge in (*job.field_range(), job.lower, job.upper)]
         weight_bits = self.options.weight_bits or max(2, signed_bits(weights))
         return NetworkConfig(

@@ -1,9 +1,10 @@
 """A job for a solver core, its result, and the backend that turns one into the other."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import floor
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,39 @@ from hopcore.reference.solver.config import (
     Region,
     SolverConfig,
 )
+
+_LANES = 64
+
+
+class Survey:
+    """Whatever takes a pass over a square matrix of weights, worked out once and on demand."""
+
+    def __init__(self, weights: NDArray[Any]) -> None:
+        self.weights = weights
+
+    @cached_property
+    def extremes(self) -> NDArray[Any]:
+        return np.array([self.weights.min(), self.weights.max()])
+
+    @cached_property
+    def symmetric(self) -> bool:
+        return np.array_equal(self.weights, self.weights.T)
+
+    @cached_property
+    def row_sums(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Of the negative weights, and of the positive ones."""
+        return (
+            np.minimum(self.weights, 0).sum(axis=1, dtype=np.int64),
+            np.maximum(self.weights, 0).sum(axis=1, dtype=np.int64),
+        )
+
+    @cached_property
+    def padded(self) -> NDArray[np.int16]:
+        """The rows as the model reads them: padded, so that vector loops leave no remainder."""
+        size = len(self.weights)
+        rows = np.zeros((size, size + -size % _LANES), np.int16)
+        rows[:, :size] = self.weights
+        return rows
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,6 +77,19 @@ class Job:
     hot: int = 0
     cold: int = 0
     cooling: int = 0
+    _survey: Survey | None = field(default=None, repr=False)
+
+    def reusable(self) -> Self:
+        """The same job, for many runs: it and its `replace`d copies go over the weights only once.
+
+        The caller must not write to the weights afterwards.
+        """
+        return replace(self, _survey=Survey(self.weights))
+
+    @property
+    def survey(self) -> Survey:
+        kept = self._survey
+        return kept if kept and kept.weights is self.weights else Survey(self.weights)
 
     @property
     def size(self) -> int:
@@ -63,9 +110,8 @@ class Job:
     def field_range(self) -> tuple[int, int]:
         """The least and the greatest field that any state gives any neuron."""
         biases = 0 if self.biases is None else self.biases
-        low = np.minimum(self.weights, 0).sum(axis=1, dtype=np.int64) + biases
-        high = np.maximum(self.weights, 0).sum(axis=1, dtype=np.int64) + biases
-        return int(low.min()), int(high.max())
+        low, high = self.survey.row_sums
+        return int((low + biases).min()), int((high + biases).max())
 
     def check(self, config: SolverConfig) -> None:
         """Refuse a job that does not fit the core."""
@@ -76,8 +122,9 @@ class Job:
             raise InputError(f"a job of {self.size} neurons does not fit the core '{core}'")
         if self.mode not in config.modes:
             raise InputError(f"the {config.core} core has no {self.mode.name} mode; use network")
+        survey = self.survey
         if isinstance(config, NetworkConfig):
-            _require_within("weights", self.weights, Port(config.weight_bits, "", True).span)
+            _require_within("weights", survey.extremes, Port(config.weight_bits, "", True).span)
             if self.biases is not None:
                 self._require_vector("biases", self.biases, Port(config.bias_width, "", True).span)
             if config.field_bits is not None:
@@ -88,10 +135,10 @@ class Job:
                     f"trip points need lower <= 0 <= upper, not {self.lower} and {self.upper}"
                 )
         else:
-            _require_within("weights", self.weights, (0, 1))
+            _require_within("weights", survey.extremes, (0, 1))
             if self.biases is not None or self.upper or self.lower:
                 raise InputError("the clique rule fixes the biases and trip points; use network")
-        if self.weights.diagonal().any() or not np.array_equal(self.weights, self.weights.T):
+        if self.weights.diagonal().any() or not survey.symmetric:
             raise InputError("weights must be symmetric, with a zero diagonal")
         if self.start is not None:
             self._require_vector("the start state", self.start, (0, 1))

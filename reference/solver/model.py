@@ -11,9 +11,6 @@ from hopcore.reference.solver.job import Job, Result, Watcher, checkpoints
 from hopcore.reference.solver.rules import PLACE
 from hopcore.reference.solver.tables import NOISE_SEED_MASK, SEED_MASK
 
-_LANES = 64
-"""Rows are padded to a multiple of this, so that vector loops leave no remainder."""
-
 
 @dataclass(frozen=True)
 class Trace:
@@ -45,11 +42,10 @@ class Run:
         replicas = np.zeros(config.replicas, sequencer.REPLICA)
         replicas["move"] = -1
 
-        size, padded = job.size, -(-job.size // _LANES) * _LANES
+        weights = job.survey.padded
+        size, padded = weights.shape
         clique = isinstance(config, CliqueConfig)
         narrow = clique or config.field_width < 16 or max(map(abs, job.field_range())) < 2**15 - 1
-        weights = np.zeros((size, padded), np.int16)
-        weights[:, :size] = job.weights
         fields = np.zeros((config.replicas, padded), np.int16 if narrow else np.int32)
         if job.biases is not None:
             fields[:, :size] = job.biases

@@ -73,3 +73,20 @@ def test_noise_is_the_temperature_times_an_exponential_variate(temperature):
     exact = -temperature * np.log((np.arange(256) + 0.5) / 256)
     drawn = [noise(temperature_code(temperature), draw) for draw in range(256)]
     np.testing.assert_allclose(drawn, exact, rtol=0.025, atol=1)
+
+
+def test_copies_of_a_reusable_job_share_its_survey_unless_their_weights_differ():
+    job = Job(weights=PAIR).reusable()
+    assert replace(job, seed=1).survey is job.survey
+    job.check(NETWORK)
+    with pytest.raises(InputError, match="but one is 8"):
+        replace(job, weights=8 * PAIR).check(NETWORK)
+    assert replace(job, biases=np.array([3, -2])).field_range() == (-2, 4)
+
+
+def test_a_plain_job_sees_writes_to_its_weights():
+    job = Job(weights=PAIR.copy())
+    job.check(NETWORK)
+    job.weights[0, 1] = 2
+    with pytest.raises(InputError, match="symmetric"):
+        job.check(NETWORK)
