@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 GRAPH_FORMATS = ("dimacs", "dimacs-binary", "mtx", "gset", "biqmac", "edges", "matrix", "npy")
 QUBO_FORMATS = ("qbsolv", "biqmac", "orlib", "coo", "mtx", "matrix", "npy")
-TSP_FORMATS = ("tsplib", "matrix", "npy")
+TSP_FORMATS = ("tsplib", "points", "matrix", "npy")
 FORMATS = tuple(dict.fromkeys(GRAPH_FORMATS + QUBO_FORMATS + TSP_FORMATS))
 
 

@@ -9,15 +9,22 @@ import numpy as np
 
 from hopcore.formats import dimacs
 from hopcore.formats.edgelist import end_columns, lettered_columns
-from hopcore.formats.instances import Graph, Qubo
+from hopcore.formats.instances import Graph, Qubo, Tsp
 from hopcore.formats.source import Source
 from hopcore.formats.tables import SAMPLE, label, numeric, open_table
 from hopcore.formats.text import Text
 from hopcore.reference.errors import InputError
 
-Instance = TypeVar("Instance", Graph, Qubo)
+Instance = TypeVar("Instance", bound=Graph | Qubo | Tsp)
 
 _TSPLIB = re.compile(r"(NAME|TYPE|COMMENT|DIMENSION|EDGE_WEIGHT_\w+)\s*:", re.IGNORECASE)
+_FOREIGN = {
+    "XML, such as GraphML or GEXF": r"<(\?xml|graphml|gexf)",
+    "JSON": r'\{\s*"|\[\s*[\[{]',
+    "GML or DOT": r"(Creator.*\s+)?(strict\s+)?(di)?graph(\s+\S+)?\s*[\[{]\s",
+    "a Pajek network": r"\*([Vv]ertices|[Nn]etwork)\s",
+    "graph6 or sparse6": r">>\w+6<<",
+}
 _SUFFIXES = {
     **dict.fromkeys((".clq", ".col", ".mis", ".dimacs"), "dimacs"),
     **dict.fromkeys((".tsp", ".atsp"), "tsplib"),
@@ -48,6 +55,12 @@ def _signature(data: bytes) -> str | None:
         return "dimacs-binary"
     if re.search(rb"(?i)%MatrixMarket", data[:256]):
         return "mtx"
+    for name, opening in _FOREIGN.items():
+        if re.match(opening, data[:256].decode("utf-8-sig", "replace").lstrip()):
+            raise InputError(
+                f"this is {name}, which hopcore does not read; save it as an edge list or a "
+                "matrix, or load it in Python and pass that to hopcore"
+            )
     if any(map(_TSPLIB.match, Text(data).peek().lines)):
         return "tsplib"
     for line in Text(data, dimacs.COMMENTS).peek().lines:
@@ -99,5 +112,5 @@ def only_reading(read: Callable[[str], Instance], formats: Sequence[str]) -> Ins
     return first
 
 
-def _same(a: Graph | Qubo, b: Graph | Qubo) -> bool:
+def _same(a: Instance, b: Instance) -> bool:
     return all(np.array_equal(getattr(a, part.name), getattr(b, part.name)) for part in fields(a))

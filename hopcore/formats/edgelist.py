@@ -82,6 +82,22 @@ def _layout(text: Text, weighted: bool) -> Layout:
     return Layout(first, len(first), ends, weight if weighted else None)
 
 
+def refuse_split_names(data: bytes) -> None:
+    """Refuse names that hold the separator, as NetworkX writes them: `New York Rome`, `(0, 1)`."""
+    text = open_table(data)
+    if _layout(text, weighted=False).header:
+        return
+    for line, cells in _unwrapped(text.peek(SAMPLE)).rows():
+        if len(cells) > 2 and not numeric(*cells[:2]):
+            spaced = text.delimiter is None and not all(map(numeric, cells[2:]))
+            if spaced or cells[0].count("(") > cells[0].count(")"):
+                fail(
+                    line,
+                    f"the ends of this edge would be {quote(cells[0])} and {quote(cells[1])}; "
+                    "put names in double quotes, or pass --format edges if that is right",
+                )
+
+
 def _is_header(first: list[str], rest: list[list[str]]) -> bool:
     """Well-known column names, or words that no edge uses above a row with numbers."""
     if end_columns(first) or (len(first) > 2 and not first[0]):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopcore.formats.instances import Labels, Pairs, Values
+from hopcore.formats.instances import Labels, Pairs, Qubo, Values
 from hopcore.formats.source import MAX_ENTRIES, MAX_VERTICES
 from hopcore.formats.text import Block, Text, count, fail
 from hopcore.reference.errors import InputError
@@ -54,8 +54,21 @@ class Entries:
 
     def summed(self) -> "Entries":
         """Each pair once, in order, with the sum of its values in both directions."""
-        keys, inverse = np.unique(self._keys(), return_inverse=True)
-        return self._from_keys(keys, np.bincount(inverse, self.values, len(keys)))
+        if self.values is None:
+            return self.merged()
+        keys = self._keys()
+        order = np.argsort(keys, kind="stable")
+        firsts = np.flatnonzero(_firsts(keys[order]))
+        return self._from_keys(keys[order[firsts]], np.add.reduceat(self.values[order], firsts))
+
+    def qubo(self) -> Qubo:
+        """The objective that has a term for each entry. Each pair must stand once, in order."""
+        values = np.empty(0) if self.values is None else self.values
+        i, j = self.ends.T
+        linear = np.zeros(len(self.labels), values.dtype)
+        linear[i[i == j]] = values[i == j]
+        coupled = (i != j) & (values != 0)
+        return Qubo(self.labels, linear, self.ends[coupled], values[coupled])
 
     def _keys(self) -> NDArray[np.int64]:
         i, j = self.ends.T

@@ -21,7 +21,9 @@ def read(path: str | PathLike[str], format: str | None, weighted: bool) -> Graph
         format = settle(source, format, GRAPH_FORMATS, "a graph")
         shapes = () if format else table_shapes(source.data)
         if shapes and "counted" not in shapes and source.suffix in (".edges", ".edgelist", ".el"):
-            format = "edges"
+            format, shapes = "edges", ("list",)
+        if shapes == ("list",):
+            edgelist.refuse_split_names(source.data)
         return only_reading(
             lambda name: _graph(_entries(source.data, name, weighted, bool(format)), weighted),
             [format] if format else [_SHAPES[shape] for shape in shapes],

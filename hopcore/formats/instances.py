@@ -48,3 +48,10 @@ class Tsp:
 
     labels: Labels
     distances: Values
+
+
+def as_distances(matrix: NDArray[Any]) -> NDArray[Any]:
+    """A table of distances without its diagonal. If it fills one triangle, that stands for both."""
+    upper, lower = np.triu(matrix, 1), np.tril(matrix, -1)
+    apart: NDArray[Any] = upper + lower
+    return apart if upper.any() and lower.any() else apart + apart.T

@@ -94,11 +94,7 @@ def _qubo(entries: Entries, mirrored: bool = False, maximize: bool = False) -> Q
     """xᵀQx, where with `mirrored` an entry stands for both Q[i, j] and Q[j, i]."""
     if entries.values is None and len(entries.ends):
         raise InputError("the entries have no coefficients; a QUBO needs lines 'I J VALUE'")
-    terms = entries.merged() if mirrored else entries.summed()
-    values = np.empty(0) if terms.values is None else terms.values
-    i, j = terms.ends.T
-    linear = np.bincount(i[i == j], values[i == j], len(terms.labels))
-    coupled = (i != j) & (values != 0)
-    both = tidy(np.concatenate([linear, values[coupled] * (2 if mirrored else 1)]))
-    size = len(linear)
-    return Qubo(terms.labels, both[:size], terms.ends[coupled], both[size:], maximize)
+    qubo = (entries.merged() if mirrored else entries.summed()).qubo()
+    both = tidy(np.concatenate([qubo.linear, qubo.quadratic * (2 if mirrored else 1)]))
+    size = len(qubo.linear)
+    return Qubo(qubo.labels, both[:size], qubo.pairs, both[size:], maximize)

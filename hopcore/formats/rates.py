@@ -6,13 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopcore.formats.source import opened
-from hopcore.formats.tables import numeric, open_table
+from hopcore.formats.tables import SUMS, numeric, open_table
 from hopcore.formats.text import fail, number
 from hopcore.reference.crossbar.config import MAX_PORTS
 from hopcore.reference.errors import InputError
-
-_SUMS = ("total", "totals", "grand total", "sum")
-"""A spreadsheet's row or column of sums is no port."""
 
 
 def read_rates(
@@ -23,9 +20,9 @@ def read_rates(
         text = open_table(source.data)
         rows = list(text.peek(MAX_PORTS + 4).rows())
         if len(rows) > 1 and _is_header(*rows[0], rows[1][1][0]):
-            summed = rows.pop(0)[1][-1].lower() in _SUMS
+            summed = rows.pop(0)[1][-1].lower() in SUMS
             rows = [(line, cells[: len(cells) - summed] or cells) for line, cells in rows]
-        rows = [(line, cells) for line, cells in rows if cells[0].lower() not in _SUMS]
+        rows = [(line, cells) for line, cells in rows if cells[0].lower() not in SUMS]
         if not rows:
             raise InputError("the file holds no rates")
         named = not any(numeric(cells[0]) for _, cells in rows)

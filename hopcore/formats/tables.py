@@ -16,6 +16,9 @@ from hopcore.reference.errors import InputError
 
 SAMPLE = 20
 LABEL_LIMIT = 10**18
+SUMS = ("total", "totals", "grand total", "sum")
+"""What a spreadsheet calls its row or column of sums, which is no item of the table."""
+_BLANKS = ("", "-", "–", "—")
 _INTEGER = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:\.0*)?")
 _SCIENTIFIC = re.compile(r"[0-9]\.[0-9]+[eE]\+(?:0[0-9]|1[0-4])")
 _GROUPED = re.compile(rb';"?(-?[1-9][0-9]{0,2}\.[0-9]{3})"?(?=[;\r\n]|\Z)')
@@ -73,16 +76,20 @@ def read_matrix(data: bytes) -> tuple[Labels, NDArray[Any]]:
     named = first[0] in header[len(header) - len(first) + 1 :][:1] or not any(
         numeric(cells[0]) for cells in (first, *below)
     )
-    size = len(first) - named
+    # Blank cells at the end of a row are dropped, so a header with a corner knows the size best.
+    short = len(first) < len(header) and header[1:2] == first[:1]
+    cornered = named and text.delimiter and (short or len(first) == len(header))
+    size = len(header) - 1 if cornered else len(first) - named
     if not 0 < size <= MAX_DENSE:
         fail(text.peek().places[0], f"a matrix has 1 to {MAX_DENSE:,} columns, not {size:,}")
 
-    parts, names = [], []
+    parts, names, places = [], [], []
     for block in text.blocks(size + 1):
         if named:
-            for place, cells in block.rows(size + 1):
-                names.append(label(cells[0]))
-                parts.append(np.array([[number(c, place, text.delimiter) for c in cells[1:]]]))
+            for place, (name, *cells) in block.rows(None if cornered else size + 1):
+                names.append(label(name))
+                places.append(place)
+                parts.append(_named_row(cells, size, place, text.delimiter))
         else:
             parts.append(block.table(size))
     matrix = np.concatenate(parts, dtype=np.float64)
@@ -95,7 +102,33 @@ def read_matrix(data: bytes) -> tuple[Labels, NDArray[Any]]:
         fail(text.line, f"the matrix ends after {len(matrix)} of its {size} rows; it is truncated")
     if len(matrix) > size:
         fail(text.line, f"a matrix of {size} columns must be square, but this is row {size + 1}")
-    return _aligned(columns, names, matrix)
+    labels, matrix = _aligned(columns, names, matrix)
+    return labels, _without_blanks(labels, matrix, places)
+
+
+def _named_row(cells: list[str], size: int, line: int, delimiter: str | None) -> NDArray[Any]:
+    """A row of a matrix, with NaN for each blank cell or dash."""
+    if len(cells) > size:
+        fail(line, f"expected a name and {size} values, found {len(cells)}")
+    row = np.full((1, size), np.nan)
+    row[0, : len(cells)] = [np.nan if c in _BLANKS else number(c, line, delimiter) for c in cells]
+    return row
+
+
+def _without_blanks(labels: Labels, matrix: NDArray[Any], places: list[int]) -> NDArray[Any]:
+    """The whole diagonal and one whole triangle may be blank. Any other gap is a missing value."""
+    blank = np.isnan(matrix)
+    if not blank.any():
+        return matrix
+    diagonal, lower = np.eye(len(matrix), dtype=bool), np.tri(len(matrix), k=-1, dtype=bool)
+    triangle = next((half for half in (lower, lower.T) if blank[half].all()), False)
+    for row, column in np.argwhere(blank & ~(triangle | diagonal & blank[diagonal].all()))[:1]:
+        fail(
+            places[row],
+            f"the value for {labels[column]!r} is missing; only the whole diagonal and one whole "
+            "triangle may be blank",
+        )
+    return np.where(blank, 0.0, matrix)
 
 
 def _heads_columns(first: list[str], second: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Travelling salesman problems from files: TSPLIB's metrics, or a matrix of distances."""
+"""Travelling salesman problems from files: TSPLIB's metrics, coordinates, or distances."""
 
 import re
 from collections.abc import Callable
@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopcore.formats import TSP_FORMATS, tables
-from hopcore.formats.detect import settle
+from hopcore.formats import TSP_FORMATS, points, tables
+from hopcore.formats.detect import only_reading, settle
 from hopcore.formats.entries import promised, tidy
-from hopcore.formats.instances import Labels, Tsp
+from hopcore.formats.instances import Labels, Tsp, as_distances
 from hopcore.formats.source import MAX_DENSE, opened
 from hopcore.formats.text import Text, count, fail, quote
 
@@ -20,14 +20,28 @@ Array = NDArray[Any]
 
 def read(path: str | PathLike[str], format: str | None) -> Tsp:
     with opened(path) as source:
-        format = settle(source, format, TSP_FORMATS, "a TSP") or "matrix"
-        reader = {"tsplib": _tsplib, "matrix": tables.read_matrix, "npy": tables.read_npy}[format]
-        labels, matrix = reader(source.data)
-        matrix = np.array(matrix, np.float64)
-        np.fill_diagonal(matrix, 0)
-        if format != "tsplib" and not (np.triu(matrix).any() and np.tril(matrix).any()):
-            matrix = matrix + matrix.T  # One triangle stands for both.
-        return Tsp(labels, tidy(matrix))
+        format = settle(source, format, TSP_FORMATS, "a TSP")
+        formats = [format] if format else _table_formats(source.data)
+        return only_reading(lambda name: _read(source.data, name), formats)
+
+
+def _table_formats(data: bytes) -> list[str]:
+    """The cities of a matrix may be called x and y too."""
+    named_axes = any(map(points.axes, tables.open_table(data).sample(1)))
+    return ["points", "matrix"] if named_axes else ["matrix"]
+
+
+def _read(data: bytes, format: str) -> Tsp:
+    if format == "tsplib":
+        labels, distances = _tsplib(data)
+        np.fill_diagonal(distances, 0)
+    elif format == "points":
+        labels, places = points.read(data)
+        distances = np.array([_euclidean(place, places) for place in places])
+    else:
+        labels, matrix = (tables.read_npy if format == "npy" else tables.read_matrix)(data)
+        distances = as_distances(matrix.astype(np.float64))
+    return Tsp(labels, tidy(distances))
 
 
 def _nint(x: Array) -> Array:
@@ -129,9 +143,9 @@ def _section(
                 fail(place, f"city {city:g} is listed twice, or is not a whole number")
             cities[int(city)] = np.array(point, np.float64)
     labels = sorted(cities)
-    points = np.array([cities[city] for city in labels])
+    places = np.array([cities[city] for city in labels])
     distance = _METRICS[metric.partition("_")[0]]
-    return labels, np.array([distance(point, points) for point in points])
+    return labels, np.array([distance(place, places) for place in places])
 
 
 def _explicit(text: Text, size: int, layout: str) -> Array:

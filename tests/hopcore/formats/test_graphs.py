@@ -207,6 +207,25 @@ def test_two_readings_are_never_guessed_between(file, refusal, text, readings):
         assert edges(read_graph(file(text), format)) == expected
 
 
+@pytest.mark.parametrize("data", [True, False])
+@pytest.mark.parametrize("graph", [nx.davis_southern_women_graph(), nx.grid_2d_graph(3, 3)])
+def test_names_that_hold_the_separator_are_refused(file, refusal, graph, data):
+    nx.write_edgelist(graph, out := io.BytesIO(), data=data)
+    assert "double quotes" in refusal(read_graph, file(out.getvalue(), "names.edges"))
+
+
+def test_words_after_an_edge_need_the_format(file):
+    assert edges(read_graph(file("ann bob friend\n"), "edges")) == {("ann", "bob")}
+
+
+@pytest.mark.parametrize(
+    "write", [nx.write_graphml, nx.write_gexf, nx.write_gml, nx.write_pajek, nx.write_graph6]
+)
+def test_formats_of_other_tools_are_named_as_such(file, refusal, write):
+    write(nx.path_graph(3), out := io.BytesIO())
+    assert "hopcore does not read" in refusal(read_graph, file(out.getvalue()))
+
+
 def test_two_readings_that_agree_need_no_format(file):
     assert edges(read_graph(file("0 1\n1 0\n"))) == {(0, 1)}
 
@@ -220,6 +239,8 @@ def test_two_readings_that_agree_need_no_format(file):
         (DIMACS + "e 1 5\n", "line 7: the file ends after 5 edges, but states 4"),
         ("e 1 2\ne 2 3\n", "line 1: expected the line 'p edge"),
         (DIMACS.encode("utf-16"), "save it as UTF-8"),
+        ("graph G {\n  a -- b;\n}\n", "this is GML or DOT"),
+        ('{"nodes": [], "links": []}', "this is JSON"),
         ("p qubo 0 2 0 1\n0 1 5\n", "this is a qbsolv file"),
         (f"{BANNER} complex general\n2 2 0\n", "line 1: the banner has 'complex'"),
         (f"{BANNER} real general\n2 3 0\n", "line 2: the matrix must be square"),

@@ -86,6 +86,51 @@ def test_distance_table_or_its_triangle(file, last):
 
 
 @pytest.mark.parametrize(
+    "rows",
+    [
+        "A,,1,2,3 B,1,,4,5 C,2,4,,6 D,3,5,6,",
+        "A,-,1,2,3 B,1,-,4,5 C,2,4,-,6 D,3,5,6,-",
+        "A,0,,, B,1,0,, C,2,4,0, D,3,5,6,0",
+        "A B,1 C,2,4 D,3,5,6",
+        "A,,1,2,3 B,,,4,5 C,,,,6 D,,,,",
+    ],
+)
+def test_a_table_may_leave_its_diagonal_and_a_triangle_blank(file, rows):
+    tsp = read_tsp(file("\n".join(["km,A,B,C,D", *rows.split()])))
+    assert (tsp.labels, tsp.distances.tolist()) == (list("ABCD"), DISTANCES)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("x,y\n0,0\n1.5,2\n0,2\n", [0, 1, 2]),
+        ("Y;Town;X;Note\n0;a;0;\n2;b c;1,5;far\n2;7;0;\n", ["a", "b c", 7]),
+        (",name,x,y,z\n0,p,1,0,0\n1,q,1,1.5,2\n2,r,1,0,2\n", list("pqr")),
+    ],
+)
+def test_coordinates_are_not_rounded(file, text, labels):
+    tsp = read_tsp(file(text))
+    assert tsp.labels == labels
+    assert tsp.distances.tolist() == [[0, 2.5, 2], [2.5, 0, 1.5], [2, 1.5, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (",A,B,C\nA,0,1,2\nB,1,0,\nC,2,3,0\n", "line 3: the value for 'C' is missing"),
+        (",A,B,C\nA,0,1,2\nB,1,0,3\nC,2,3", "line 4: the value for 'C' is missing"),
+        ("id,x,y\na,0,0\nb,1,1\na,2,2\n", "line 4: each city needs a name of its own"),
+        (",C,A,B\nA,,1,2\nB,1,,3\nC,2,3,\n", "line 2: the value for 'C' is missing"),
+        ("id,x,y\na,0,1\nb,1,1\nTotal,1,2\n", "line 4: 'Total' looks like a row of sums"),
+        ("id,x,y\na,0,0\nb,1\n", "line 3: expected 3 values"),
+        ("x,y\n0,1\n1,0\n", "--format points or --format matrix"),
+    ],
+)
+def test_tables_with_gaps_or_two_readings_are_refused(file, refusal, text, expected):
+    assert expected in refusal(read_tsp, file(text))
+
+
+@pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
         ("EUC_2D", "XRAY1", "line 5: EDGE_WEIGHT_TYPE 'XRAY1' is not supported"),
