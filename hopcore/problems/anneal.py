@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from hopcore.backends import Machine
 from hopcore.formats.instances import Qubo
 from hopcore.problems.encoding import Encoding, Energy, State
+from hopcore.problems.penalty import improvements, is_penalty
 from hopcore.problems.plan import Plan
 from hopcore.problems.quantise import widest_core
 from hopcore.problems.runner import Found, Runner
@@ -46,7 +48,7 @@ class Anneal:
         self.energy = Energy(qubo.pairs[used], -qubo.quadratic[used], -qubo.linear)
         widest = widest_core(machine)
         self.encoding = Encoding(self.energy, widest) if used.any() else None
-        self.job = self.encoding and self.encoding.job
+        self.job = self.encoding.job if self.encoding else None
         jobs = [self.job] if self.job else []
         self.core = machine.network_core(min(len(qubo.labels), widest.neurons), *jobs)
         self.budget = anneal_budget(self.job.size if self.job else 1)
@@ -90,6 +92,29 @@ class Anneal:
             runner.optimal = result.found and result.best_energy <= encoding.bound
         else:
             self._search_in_pieces(runner, encoding, job)
+        if not (runner.optimal or runner.meets(self.target)) and self._is_penalty:
+            self._improve(runner, encoding)
+
+    @cached_property
+    def _is_penalty(self) -> bool:
+        return self.job is not None and is_penalty(self.job.weights)
+
+    def _improve(self, runner: Runner, encoding: Encoding) -> None:
+        """Go on from the core's best state on the host, for about as many flips as it made."""
+        reached = runner.best
+        if reached is None or runner.stop.is_set():
+            return
+        for state in improvements(
+            self.energy, encoding.coupled, reached.encoded, runner.steps, runner.random
+        ):
+            runner.offer(self._found(state), runner.best_cycle)
+            if runner.meets(self.target) or runner.stop.is_set():
+                break
+        if runner.best is not reached:
+            runner.notes = (
+                "the couplings are mostly a squared constraint, which single flips cannot keep, "
+                f"so the host went on from {reached.value:.12g} with moves of several flips",
+            )
 
     def _search_in_pieces(self, runner: Runner, encoding: Encoding, job: Job) -> None:
         """The core cannot tell the best of its states here, so the host looks at several."""

@@ -28,6 +28,8 @@ class Run:
     """Neurons in the largest of them."""
     history: tuple[tuple[int, float], ...]
     """The cycle and value of each improvement, if `history` was asked for."""
+    notes: tuple[str, ...] = ()
+    """Remarks on this run. The best run's are among the answer's."""
 
 
 @dataclass(frozen=True, kw_only=True)

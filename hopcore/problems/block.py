@@ -19,7 +19,7 @@ class Search(Protocol):
     neurons: int
     """The size of its largest job."""
     budget: int
-    """Its default number of cycles."""
+    """Its default number of steps."""
 
     def run(
         self, runner: Runner, budget: int, goal: int, decode: Decode | None = None
@@ -48,8 +48,8 @@ class Block:
         self.budget = block_budget(self.neurons)
         self.bound = int(clique_bound(joined))
         if self.neurons:
-            self.job, order = clique_job(joined)
-            self.order = np.asarray(order, np.int32)
+            job, order = clique_job(joined)
+            self.job, self.order = job.reusable(), order.astype(np.int32)
 
     def run(
         self, runner: Runner, budget: int, goal: int, decode: Decode | None = None

@@ -87,7 +87,7 @@ class _Colouring:
         # The last attempt always fails, so by default it may not take all that is left.
         options = self.machine.options
         default = options.cycles is None and options.target is None
-        budget = runner.left(runner.cycles + search.budget if default else None)
+        budget = runner.left(runner.steps + search.budget if default else None)
         return decode(search.run(runner, budget, len(hard), decode)[0])
 
     def _attempt(self, colours: int) -> tuple[Vertices, Search]:

@@ -34,7 +34,7 @@ class Energy:
 
     def descend(self, state: State) -> State:
         """Steepest descent on the host, to a state that no flip improves."""
-        state, matrix = state.copy(), self._matrix
+        state, matrix = state.copy(), self.matrix
         fields = matrix @ state + self.biases
         # Below this a gain may be nothing but rounding, and the descent might not end.
         noise = np.finfo(float).eps * np.abs(self.weights).max() if fields.dtype == float else 0
@@ -48,7 +48,8 @@ class Energy:
             fields[matrix.indices[row]] += matrix.data[row] * (1 if state[best] else -1)
 
     @cached_property
-    def _matrix(self) -> Any:
+    def matrix(self) -> Any:
+        """The weights, symmetric and sparse."""
         from scipy.sparse import csr_array
 
         upper = csr_array((self.weights, self.pairs.T), (len(self.biases),) * 2)
@@ -78,7 +79,7 @@ class Encoding:
             )
         neurons = (np.cumsum(self.coupled) - 1)[pairs]
         self.integers = quantise(neurons, weights, clipped[self.coupled], core)
-        self.job = anneal_job(self.integers.weights, self.integers.biases)
+        self.job = anneal_job(self.integers.weights, self.integers.biases).reusable()
 
     def state(self, neurons: State) -> State:
         """The value of every variable, for a state of the core."""

@@ -25,7 +25,7 @@ from hopcore.reference.jit import jit
 from hopcore.reference.solver.config import MAX_NEURONS
 
 EFFORT = 32
-"""Cycles for each vertex of a neighbourhood, in the first pass. Each later pass has four times."""
+"""Steps for each vertex of a neighbourhood, in the first pass. Each later pass has four times."""
 
 
 def cliques(size: int, edges: NDArray[Any], neurons: int | None) -> Search:
@@ -61,7 +61,7 @@ class Neighbourhoods:
     def run(
         self, runner: Runner, budget: int, goal: int, decode: Decode | None = None
     ) -> tuple[Vertices, bool]:
-        end = runner.cycles + budget
+        end = runner.steps + budget
         members, _ = self.block.run(
             runner,
             min(max(self.block.budget, budget * self.block.budget // self.budget), budget // 2),
@@ -78,13 +78,13 @@ class Neighbourhoods:
                 if not len(waiting):
                     break
                 first, waiting = waiting[0], waiting[1:]
-                cycles = effort * len(self.later.neighbours(first))
+                steps = effort * len(self.later.neighbours(first))
                 clique, settled = self._around(
-                    first, slots, runner, min(cycles, runner.left(end)), goal, decode
+                    first, slots, runner, min(steps, runner.left(end)), goal, decode
                 )
                 best = max(best, clique, key=len)
                 if not settled:
-                    if cycles < block_budget(cycles // effort):
+                    if steps < block_budget(steps // effort):
                         again.append(first)
                     else:
                         abandoned = True

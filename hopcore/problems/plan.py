@@ -31,7 +31,7 @@ class Plan:
     core: SolverConfig | None
     """None for a search in software."""
     budget: int
-    """The default number of cycles for a run."""
+    """The default number of steps for a run."""
     search: Callable[[Runner], object]
     check: Callable[[NDArray[Any]], tuple[float, Any]]
     """Checks a solution against the original problem, and gives its value and its labels."""
@@ -51,7 +51,8 @@ class _Runs:
     def __init__(self, plan: Plan, machine: Machine) -> None:
         self.plan, self.machine, self.options = plan, machine, machine.options
         patience = 1 if self.options.target is None else PATIENCE
-        self.budget = self.options.cycles or min(plan.budget * patience, MAX_CYCLES)
+        spacing = plan.core.spacing if plan.core else 1
+        self.budget = self.options.cycles or min(plan.budget * patience * spacing, MAX_CYCLES)
         self.go, self.stop = Event(), Event()
         self.waiting: SimpleQueue[int] = SimpleQueue()
         for index in range(self.options.runs):
@@ -89,7 +90,7 @@ class _Runs:
             load_seconds=after[0] - before[0] if before and after else None,
             solve_seconds=after[1] - before[1] if before and after else None,
             weight_error=self.plan.weight_error,
-            notes=self.plan.notes,
+            notes=self.plan.notes + best.notes,
         )
         if interrupted:
             raise Interrupted(answer)
@@ -129,7 +130,7 @@ class _Runs:
     def _run(self, index: int, backend: Backend | None) -> None:
         plan, options = self.plan, self.options
         runner = self.active[index] = Runner(
-            index, backend, options, budget=self.budget, maximize=plan.maximize, stop=self.stop
+            index, backend, options, limit=self.budget, maximize=plan.maximize, stop=self.stop
         )
         plan.search(runner)
         value, solution = (None, None) if runner.best is None else plan.check(runner.best.encoded)
@@ -144,6 +145,7 @@ class _Runs:
             jobs=runner.jobs,
             size=runner.size,
             history=tuple(runner.history) if options.history else (),
+            notes=runner.notes,
         )
 
     @property

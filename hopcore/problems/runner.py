@@ -29,7 +29,11 @@ Decode = Callable[[NDArray[Any]], Found | None]
 
 
 class Runner:
-    """Everything random in run `index` comes from `random`, so no other run can affect it."""
+    """Everything random in run `index` comes from `random`, so no other run can affect it.
+
+    Searches count their effort in steps, so that a core with fewer replicas, which takes several
+    cycles for a step, searches as far. `limit` is the run's budget in cycles.
+    """
 
     def __init__(
         self,
@@ -37,13 +41,15 @@ class Runner:
         backend: Backend | None,
         options: Options,
         *,
-        budget: int,
+        limit: int,
         maximize: bool,
         stop: Event,
     ) -> None:
         self.index = index
         self.backend = backend
-        self.budget = budget
+        self.limit = limit
+        self._spacing = backend.config.spacing if backend else 1
+        self.budget = self._in_steps(limit)
         self.stop = stop
         self.random = np.random.default_rng(
             np.random.SeedSequence(options.seed, spawn_key=(index,))
@@ -52,6 +58,7 @@ class Runner:
         self.best_cycle = 0
         self.optimal = False
         """A search sets this when it has proved that `best` cannot be beaten."""
+        self.notes: tuple[str, ...] = ()
         self.cycles = self.jobs = self.size = 0
         self.history: list[tuple[int, float]] = []
         self.running = 0
@@ -62,12 +69,17 @@ class Runner:
         self._tracing = options.history
         self._next_look = time.monotonic() + REFRESH
 
-    def left(self, end: int | None = None) -> int:
-        """The cycles that a job may take, up to cycle `end`; 0 if the run must stop."""
-        left = min(self.budget, self.budget if end is None else end) - self.cycles
-        return left if left >= MIN_BUDGET and not self.stop.is_set() else 0
+    @property
+    def steps(self) -> int:
+        """The steps that the jobs have taken so far."""
+        return self._in_steps(self.cycles)
 
-    def execute(self, job: Job, budget: int, decode: Decode | None = None) -> Result:
+    def left(self, end: int | None = None) -> int:
+        """The steps that a job may take, up to step `end`; 0 if the run must stop."""
+        cycles = (self.limit if end is None else min(self.limit, end * self._spacing)) - self.cycles
+        return self._in_steps(cycles) if cycles >= MIN_BUDGET and not self.stop.is_set() else 0
+
+    def execute(self, job: Job, steps: int, decode: Decode | None = None) -> Result:
         """Run `job` with the next seed, and offer what `decode` makes of its best state."""
         assert self.backend is not None
 
@@ -83,7 +95,8 @@ class Runner:
             return self.stop.is_set()
 
         seed = int(self.random.integers(1 << 31))
-        result = self.backend.run(replace(job, seed=seed, budget=max(budget, MIN_BUDGET)), watch)
+        budget = max(min(steps * self._spacing, self.limit - self.cycles), MIN_BUDGET)
+        result = self.backend.run(replace(job, seed=seed, budget=budget), watch)
         self.stored = self.cycles + result.best_cycle
         self.offer(judge(result), self.stored)
         self.running = 0
@@ -105,6 +118,9 @@ class Runner:
         # A target is typed in decimal, and a sum of fractions is rounded.
         slack = 0 if isinstance(self.best.value, int) else 1e-12 * abs(target)
         return not self._beats(target + self._sign * slack, self.best.value)
+
+    def _in_steps(self, cycles: int) -> int:
+        return -(-cycles // self._spacing)
 
     def _record(self, found: Found | None, cycle: int) -> None:
         if found and (not self.history or self._beats(found.value, self.history[-1][1])):

@@ -108,7 +108,7 @@ class _Salesman:
         )
         tour = np.arange(self.others + 1)
         energy = (costs[tour, np.roll(tour, -1)].sum() - self.others * reward) / unit
-        return _Rung(job, unit * scale, energy - self.length(tour) / (unit * scale))
+        return _Rung(job.reusable(), unit * scale, energy - self.length(tour) / (unit * scale))
 
     def climb(self, runner: Runner) -> None:
         if not self.ladder:
@@ -139,7 +139,7 @@ class _Salesman:
         from hopcore.reference.classics.serpen import adaptive_tour
 
         def watch(share: float) -> bool:
-            runner.running = int(share * runner.budget)
+            runner.running = int(share * runner.limit)
             return runner.stop.is_set()
 
         seed = int(runner.random.integers(1 << 31))

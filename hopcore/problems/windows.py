@@ -24,7 +24,7 @@ from hopcore.reference.solver.config import MAX_NEURONS
 SPARSE_DEGREE = 32
 SPARSE_WINDOW = 256
 EFFORT = 64
-"""Cycles for each vertex of a window."""
+"""Steps for each vertex of a window."""
 PASSES = 4
 """How many windows each vertex is in, on average, within the default budget."""
 
@@ -62,7 +62,7 @@ class Windows:
     def run(
         self, runner: Runner, budget: int, goal: int, decode: Decode | None = None
     ) -> tuple[Vertices, bool]:
-        end, goal = runner.cycles + budget, min(goal, self.bound)
+        end, goal = runner.steps + budget, min(goal, self.bound)
         member = np.zeros(self.size, bool)
         blockers, slots = np.zeros((2, self.size), np.int32)
         _set_members(self.graph, self.start, member, blockers, True)
