@@ -42,6 +42,8 @@ __all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("formats", "plots"):
+        return import_module(f"hopcore.{name}")
     if name not in _MODULES:
         raise AttributeError(f"module 'hopcore' has no attribute '{name}'")
     return getattr(import_module(f"hopcore.{_MODULES[name]}"), name)

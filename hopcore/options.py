@@ -23,6 +23,15 @@ if TYPE_CHECKING:
 BACKENDS = ("model", "rtl", "board")
 MAX_CYCLES = 2**32 - 1
 MAX_RUNS = 1_000_000
+_RANGES = {
+    "seed": (0, 2**64 - 1),
+    "runs": (1, MAX_RUNS),
+    "cycles": (MIN_BUDGET, MAX_CYCLES),
+    "neurons": (1, MAX_NEURONS),
+    "weight_bits": (2, MAX_WEIGHT_BITS),
+    "replicas": (1, LOOP),
+    "workers": (1, 1024),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,18 +66,16 @@ class Options:
             raise InputError(f"backend must be one of {', '.join(BACKENDS)}, not {self.backend!r}")
         if (self.backend == "board") != (self.port is not None):
             raise InputError("a board needs both --backend board and --port URL")
-        require_range("seed", self.seed, 0, 2**64 - 1)
-        require_range("runs", self.runs, 1, MAX_RUNS)
-        for name, value, low, high in (
-            ("cycles", self.cycles, MIN_BUDGET, MAX_CYCLES),
-            ("neurons", self.neurons, 1, MAX_NEURONS),
-            ("weight-bits", self.weight_bits, 2, MAX_WEIGHT_BITS),
-            ("replicas", self.replicas, 1, LOOP),
-            ("workers", self.workers, 1, 1024),
-        ):
-            if value is not None:
-                require_range(name, value, low, high)
-        target: Any = self.target or 0
+        if not isinstance(self.core, SolverConfig | None):
+            raise InputError(f"core must be a configuration, as an answer's is, not {self.core!r}")
+        for name, (low, high) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None or name in ("seed", "runs"):
+                # Users write 1e6, and take sizes from NumPy, whose integers overflow.
+                whole = isinstance(value, float) and value.is_integer()
+                require_range(name.replace("_", "-"), int(value) if whole else value, low, high)
+                object.__setattr__(self, name, int(value))
+        target: Any = 0 if self.target is None else self.target
         # A whole number beyond the range of floats cannot even be asked whether it is finite.
         huge = isinstance(target, int) and abs(target) > sys.float_info.max
         if huge or not isinstance(target, Real) or not math.isfinite(target):

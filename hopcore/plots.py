@@ -1,23 +1,26 @@
 """Pictures of a search."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from hopcore.problems.answer import Answer
 from hopcore.reference.errors import InputError
 
 MOST_RUNS = 100
+SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def check_picture(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a picture that could not be written, before the work that it is to show."""
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+    if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"a plot's name must end in .png, .svg or .pdf, not '{path.name}'")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"cannot write the plot '{path}': it must be a file in an existing folder")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"cannot write the plot '{path}': permission denied")
     if any(path.resolve() == source.resolve() for source in inputs):
         raise InputError(f"the plot would overwrite the input '{path}'")
 
@@ -26,6 +29,7 @@ def plot_history(
     answer: Answer, path: str | Path, *, title: str = "", value: str = "value"
 ) -> None:
     """Draw each run's best value against cycles. `answer` must come from `history=True`."""
+    check_picture(Path(path))
     runs = [run for run in answer.runs if run.history]
     if not runs:
         raise InputError("the answer has no history; solve with history=True")

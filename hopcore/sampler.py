@@ -57,6 +57,8 @@ class HopfieldSampler(Sampler, Initialized):
 
         A read that begins at one of `initial_states` never ends at a higher energy.
         """
+        if not hasattr(bqm, "to_numpy_vectors"):
+            raise InputError(f"expected a dimod.BQM, not an object of type {type(bqm).__name__}")
         options = self._options | self.remove_unknown_kwargs(**options)
         seed = options.get("seed") if seed is None else seed
         seed = secrets.randbits(32) if seed is None else seed

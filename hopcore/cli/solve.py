@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import json
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -46,6 +49,8 @@ _OPTIONS = (
 
 
 def configure(parser: argparse.ArgumentParser, backends: Sequence[str] = BACKENDS) -> None:
+    # Before Python 3.14, argparse takes the -1e3 of `--target -1e3` for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     add = parser.add_argument
     add("problem", choices=PROBLEMS, metavar="PROBLEM", help=", ".join(PROBLEMS))
     add("file", type=Path, metavar="FILE", help="the problem, gzipped or not")
@@ -147,10 +152,10 @@ def as_json(answer: Answer) -> dict[str, Any]:
 def describe(args: argparse.Namespace, answer: Answer) -> list[str]:
     """The answer for people: one fact to a line."""
     problem, runs, solution = PROBLEMS[args.problem], answer.runs, answer.solution
-    items = [f"{k}:{v}" for k, v in solution.items()] if isinstance(solution, dict) else solution
-    listed = " ".join(map(str, items[:SHOWN])) or "(none)"
-    if len(items) > SHOWN:
-        listed += f" ... (--json lists all {len(items):,})"
+    items = solution.items() if isinstance(solution, dict) else zip(solution)
+    listed = " ".join(":".join(map(word, item)) for item in islice(items, SHOWN)) or "(none)"
+    if len(solution) > SHOWN:
+        listed += f" ... (--json lists all {len(solution):,})"
     facts = {
         problem.value: show(answer.value) + (" (proven optimal)" if answer.optimal else ""),
         problem.solution: listed,
@@ -172,6 +177,13 @@ def describe(args: argparse.Namespace, answer: Answer) -> list[str]:
     width = max(map(len, facts))
     lines = [f"{name:{width}}  {fact}" for name, fact in facts.items()]
     return lines + [f"Note: {note}." for note in answer.notes]
+
+
+def word(label: object) -> str:
+    """A label that can be told from its neighbours in a list."""
+    text = str(label)
+    plain = text.isprintable() and not re.search('[ :"]', text)
+    return text if plain else json.dumps(text, ensure_ascii=False)
 
 
 def show(value: float) -> str:

@@ -1,17 +1,16 @@
 """Turns NetworkX graphs, NumPy arrays and SciPy sparse matrices into checked problems."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hopcore.formats.instances import Graph, Qubo, Tsp
+from hopcore.formats.entries import Entries
+from hopcore.formats.instances import Graph, Qubo, Tsp, as_distances
 from hopcore.formats.source import MAX_VALUE, MAX_VERTICES
 from hopcore.reference.errors import InputError
-
-Entries = tuple[Sequence[Any], NDArray[Any], NDArray[Any], NDArray[Any]]
-"""The labels of a square matrix, and the row, column and value of each of its entries."""
 
 
 def as_graph(graph: Any, weight: str | None = None) -> Graph:
@@ -25,18 +24,18 @@ def as_graph(graph: Any, weight: str | None = None) -> Graph:
     if _is_networkx(graph):
         if graph.is_directed():
             raise InputError("the graph must be undirected; convert it with to_undirected()")
-        labels, rows, columns, values = _networkx_entries(graph, weight)
+        edges = _networkx_entries(graph, weight).off_diagonal().summed()
     else:
-        labels, rows, columns, values = _matrix_entries(graph, "an adjacency matrix")
-        upper, lower = rows < columns, rows > columns
-        if upper.any() and lower.any():
-            above = _merge(rows[upper], columns[upper], values[upper])
-            below = _merge(rows[lower], columns[lower], values[lower])
-            if not all(map(np.array_equal, above, below)):
-                raise InputError("an adjacency matrix must be symmetric, or fill only one triangle")
-            return Graph(labels, above[0], above[1] if weight else None)
-    edges, weights = _merge(rows, columns, values)
-    return Graph(labels, edges, weights if weight else None)
+        entries = _matrix_entries(graph, "an adjacency matrix")
+        rows, columns = entries.ends.T
+        above, below = (entries.where(half).summed() for half in (rows < columns, rows > columns))
+        edges = above if len(above.ends) else below
+        if len(below.ends) and not (
+            np.array_equal(edges.ends, below.ends)
+            and np.array_equal(_values(edges), _values(below))
+        ):
+            raise InputError("an adjacency matrix must be symmetric, or fill only one triangle")
+    return Graph(edges.labels, edges.ends, edges.values if weight else None)
 
 
 def as_qubo(matrix: Any) -> Qubo:
@@ -45,7 +44,7 @@ def as_qubo(matrix: Any) -> Qubo:
         return matrix
     if isinstance(matrix, Mapping):
         return qubo_from({}, matrix)
-    return _qubo(_matrix_entries(matrix, "a QUBO matrix"))
+    return _matrix_entries(matrix, "a QUBO matrix").summed().qubo()
 
 
 def qubo_from(linear: Mapping[Any, float], quadratic: Mapping[tuple[Any, Any], float]) -> Qubo:
@@ -54,31 +53,33 @@ def qubo_from(linear: Mapping[Any, float], quadratic: Mapping[tuple[Any, Any], f
         raise InputError("the keys of quadratic coefficients must be pairs of labels")
     index: dict[Any, int] = {}
     pairs = [*((label, label) for label in linear), *quadratic]
-    ends = np.array([index.setdefault(label, len(index)) for pair in pairs for label in pair], int)
+    ends = [index.setdefault(label, len(index)) for pair in pairs for label in pair]
     values = numbers([*linear.values(), *quadratic.values()], "coefficients")
-    return _qubo((list(index), ends[::2], ends[1::2], values))
+    return Entries(list(index), np.array(ends, np.int32).reshape(-1, 2), values).summed().qubo()
 
 
 def as_tsp(cities: Any, weight: str = "weight") -> Tsp:
     """From a square matrix of distances, or a complete NetworkX graph, directed or not."""
     if isinstance(cities, Tsp):
         return cities
-    if not _is_networkx(cities):
-        labels, rows, columns, values = _matrix_entries(cities, "a distance matrix")
-    elif cities.is_multigraph():
+    graph = _is_networkx(cities)
+    if graph and cities.is_multigraph():
         raise InputError("a pair of cities must have one distance, so not a multigraph")
-    else:
-        labels, rows, columns, values = _networkx_entries(cities, weight)
-        if not cities.is_directed():
-            rows, columns, values = np.r_[rows, columns], np.r_[columns, rows], np.tile(values, 2)
-    if (_is_networkx(cities) or hasattr(cities, "tocoo")) and np.count_nonzero(
-        rows != columns
-    ) < len(labels) * (len(labels) - 1):
+    given = (
+        _networkx_entries(cities, weight) if graph else _matrix_entries(cities, "a distance matrix")
+    ).off_diagonal()
+    size, both_ways = len(given.labels), graph and not cities.is_directed()
+    # Only a dense matrix tells a distance of zero from none.
+    if (graph or _is_sparse(cities)) and len(given.ends) * (1 + both_ways) < size * (size - 1):
         raise InputError("every pair of cities needs a distance, but the graph is not complete")
-    distances = np.zeros((len(labels), len(labels)), values.dtype)
-    distances[rows, columns] = values
-    np.fill_diagonal(distances, 0)
-    return Tsp(labels, distances)
+    for u, v, distance in cities.edges(data=weight) if graph else ():
+        if distance is None and u != v:
+            raise InputError(f"the edge {(u, v)!r} has no {weight!r}; name the distance in weight=")
+    distances = np.zeros((size, size), _values(given).dtype)
+    distances[tuple(given.ends.T)] = given.values
+    if both_ways:
+        distances += distances.T
+    return Tsp(given.labels, distances if graph else as_distances(distances))
 
 
 def numbers(values: Any, name: str) -> NDArray[Any]:
@@ -107,18 +108,29 @@ def _is_networkx(graph: Any) -> bool:
     return hasattr(graph, "is_directed") and hasattr(graph, "adj")
 
 
+def _is_sparse(matrix: Any) -> bool:
+    return hasattr(matrix, "tocoo")
+
+
 def _networkx_entries(graph: Any, weight: str | None) -> Entries:
     index = {label: k for k, label in enumerate(graph)}
     ends = np.fromiter((index[end] for edge in graph.edges() for end in edge), np.int32)
-    if weight is None:
-        values = np.ones(len(ends) // 2, np.int64)
-    else:
+    values = None
+    if weight is not None:
+        # An unweighted graph is a usual case, but a name that the user chose is then a mistake.
+        having = (weight in attributes for *_, attributes in graph.edges(data=True))
+        if weight != "weight" and len(ends) and not any(having):
+            raise InputError(f"no edge has the attribute {weight!r} that weight= names")
         values = numbers([edge[2] for edge in graph.edges(data=weight, default=1)], "weights")
-    return list(index), ends[::2], ends[1::2], values
+    return Entries(list(index), ends.reshape(-1, 2), values)
 
 
 def _matrix_entries(matrix: Any, name: str) -> Entries:
-    sparse = hasattr(matrix, "tocoo")
+    if isinstance(matrix, str | PathLike):
+        raise InputError(f"expected {name}, not a file's name; read files with hopcore.formats")
+    sparse = _is_sparse(matrix)
+    if not (sparse or isinstance(matrix, Sequence) or hasattr(matrix, "__array__")):
+        raise InputError(f"expected {name}, not an object of type {type(matrix).__name__}")
     if not sparse:
         matrix = numbers(matrix, f"the entries of {name}")
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
@@ -134,24 +146,9 @@ def _matrix_entries(matrix: Any, name: str) -> Entries:
     else:
         rows, columns = np.nonzero(matrix)
         values = matrix[rows, columns]
-    return range(matrix.shape[0]), rows, columns, values
+    return Entries(range(matrix.shape[0]), np.stack([rows, columns], 1, dtype=np.int32), values)
 
 
-def _merge(
-    rows: NDArray[Any], columns: NDArray[Any], values: NDArray[Any]
-) -> tuple[NDArray[np.int32], NDArray[Any]]:
-    """The sorted pairs (i, j) with i < j, and the sum of the values at (i, j) and (j, i)."""
-    apart = rows != columns
-    keys = (np.minimum(rows, columns).astype(np.int64) << 32 | np.maximum(rows, columns))[apart]
-    order = np.argsort(keys, kind="stable")
-    keys = keys[order]
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    pairs = np.stack([keys[firsts] >> 32, keys[firsts] & 0xFFFFFFFF], axis=1).astype(np.int32)
-    return pairs, np.add.reduceat(values[apart][order], firsts)
-
-
-def _qubo(entries: Entries) -> Qubo:
-    labels, rows, columns, values = entries
-    linear = np.zeros(len(labels), values.dtype)
-    np.add.at(linear, rows[rows == columns], values[rows == columns])
-    return Qubo(labels, linear, *_merge(rows, columns, values))
+def _values(entries: Entries) -> NDArray[Any]:
+    assert entries.values is not None
+    return entries.values

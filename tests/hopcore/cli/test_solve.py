@@ -16,6 +16,7 @@ FILES = {
     "small.qubo": "p qubo 0 3 3 1\n0 0 -1\n1 1 -2\n2 2 1.5\n0 1 4\n",
     "square.tsp": "TYPE: TSP\nDIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n"
     "1 0 0\n2 3 4\n3 3 0\n4 0 4\nEOF\n",
+    "towns.csv": "town,x,y\nNew York,0,0\nRome,3,4\n",
     "broken.clq": "p edge 4 1\ne 1 5\n",
 }
 
@@ -69,6 +70,14 @@ def test_text_and_a_missed_target(cli):
     ]
 
 
+def test_text_quotes_names_with_spaces(cli):
+    assert '"New York" Rome\n' in cli("solve tsp towns.csv").out
+
+
+def test_a_negative_target_may_have_an_exponent(cli):
+    assert "-2, reached" in cli("solve qubo small.qubo --target -.2e1").out
+
+
 def test_tours_say_when_they_ran_in_software_or_failed(cli):
     assert "ran in software" in cli("solve tsp square.tsp --neurons 8").out
     failed = cli("solve tsp square.tsp --cycles 16")
@@ -106,6 +115,7 @@ def test_ctrl_c_prints_the_best_so_far(cli, monkeypatch):
         ("solve clique kite.clq --maximize", "only for qubo"),
         ("solve clique kite.clq --backend board", "--port"),
         ("solve clique kite.clq --plot kite.clq", ".png"),
+        ("solve clique kite.clq --plot best.pgf", ".png"),
         ("solve clique kite.clq --plot nowhere/best.png", "folder"),
         ("solve match kite.clq", "--with"),
         ("solve maxcut kite.clq --neurons 3", "do not fit"),

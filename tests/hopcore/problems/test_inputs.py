@@ -45,6 +45,14 @@ def test_labels_of_any_type_come_back():
 def test_parallel_edges_add_their_weights():
     graph = nx.MultiGraph([(0, 1, {"w": 2}), (0, 1, {"w": 3}), (1, 1, {"w": 9}), (1, 2)])
     assert hopcore.max_cut(graph, weight="w").value == 6
+    with pytest.raises(hopcore.InputError, match="no edge has the attribute 'W'"):
+        hopcore.max_cut(graph, weight="W")
+
+
+@pytest.mark.parametrize("triangle", [np.triu, np.tril])
+def test_a_triangle_of_distances_stands_for_both(triangle):
+    distances = triangle([[9, 5, 3, 4], [5, 9, 4, 3], [3, 4, 9, 5], [4, 3, 5, 9]])
+    assert hopcore.solve_tsp(distances).value == 14
 
 
 @pytest.mark.parametrize(
@@ -52,8 +60,8 @@ def test_parallel_edges_add_their_weights():
     [
         ("max_clique", np.ones((2, 3)), "square"),
         ("max_clique", [[0, 1], [1]], "real numbers"),
-        ("max_clique", "graph.clq", "real numbers"),
-        ("max_clique", None, "finite"),
+        ("max_clique", "graph.clq", "hopcore.formats"),
+        ("max_clique", {0: [1]}, "type dict"),
         ("max_clique", nx.DiGraph([(0, 1)]), "undirected"),
         ("max_clique", [[0, 1, 0], [0, 0, 0], [0, 1, 0]], "symmetric"),
         ("max_cut", [[0, 1], [2, 0]], "symmetric"),
@@ -64,6 +72,7 @@ def test_parallel_edges_add_their_weights():
         ("solve_qubo", {"ab": 1}, "pairs"),
         ("solve_qubo", sparse.eye_array(5000, k=1), "5000 coupled variables do not fit"),
         ("solve_tsp", nx.path_graph(4), "not complete"),
+        ("solve_tsp", nx.complete_graph(4), "has no 'weight'"),
         ("solve_tsp", [[0, np.inf], [1, 0]], "finite"),
         ("max_clique", sparse.coo_array((10**10, 10**10)), "limit"),
     ],

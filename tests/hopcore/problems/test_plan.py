@@ -2,8 +2,10 @@ import io
 import signal
 import sys
 import time
+from functools import partial
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import hopcore
@@ -49,6 +51,11 @@ def test_runs_differ_from_each_other_but_not_with_the_workers(solver, options):
     assert len(set(map(str, alone + runs(seed=1)))) > 3
 
 
+def test_whole_numbers_of_any_type_are_options():
+    answer = hopcore.max_clique(GRAPH, cycles=1e3, neurons=np.int8(64), seed=np.uint8(3))
+    assert answer.runs == hopcore.max_clique(GRAPH, cycles=1000, neurons=64, seed=3).runs
+
+
 def test_ctrl_c_raises_with_the_best_so_far():
     sent = []
 
@@ -91,6 +98,9 @@ def test_an_error_in_one_run_reaches_the_caller():
         ({"runs": 0}, "runs"),
         ({"cycles": 2**32}, "cycles"),
         ({"target": float("nan")}, "finite"),
+        ({"target": ""}, "finite"),
+        ({"cycles": 100.5}, "cycles"),
+        ({"core": "clique"}, "configuration"),
         ({"neurons": 10**6}, "neurons"),
         ({"replicas": 3}, "replicas"),
         ({"weight_bits": 4}, "no --weight-bits"),
@@ -101,3 +111,16 @@ def test_an_error_in_one_run_reaches_the_caller():
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(hopcore.InputError, match=cause):
         hopcore.max_clique(GRAPH, **options)
+
+
+@pytest.mark.parametrize(
+    ("solver", "options"),
+    [("max_clique", {}), ("max_cut", {}), ("max_independent_set", {"neurons": 16})],
+)
+def test_fewer_replicas_get_as_many_steps(solver, options):
+    solve = partial(getattr(hopcore, solver), GRAPH, **options)
+    eight, one = solve(), solve(replicas=1)
+    assert (one.budget, one.value) == (8 * eight.budget, eight.value)
+    assert one.runs[0].total_cycles == pytest.approx(one.budget, abs=16)
+    assert one.runs[0].jobs == pytest.approx(eight.runs[0].jobs, rel=0.3)
+    assert 1001 - 16 < solve(replicas=1, cycles=1001).runs[0].total_cycles <= 1001
