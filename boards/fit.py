@@ -9,11 +9,11 @@ from math import ceil
 from typing import NamedTuple
 
 from hopcore.boards.catalog import board_spec
+from hopcore.boards.flow import DoesNotFit
 from hopcore.boards.protocol import MAX_PORTS, require_linkable
 from hopcore.boards.traffic_model import CHANCE_BITS, LENGTH_BITS, outcome_bits
 from hopcore.reference.config import CoreConfig
 from hopcore.reference.crossbar.config import CrossbarConfig
-from hopcore.reference.errors import InputError
 from hopcore.reference.solver.config import LOOP, MAX_NEURONS, SolverConfig
 
 
@@ -96,7 +96,7 @@ def require_fit(config: CoreConfig, board: str) -> None:
     if (spec.device.family, config.core) in _COSTS and not fits(config, board):
         cells, brams = estimate(config, spec.device.family)
         option = "--ports" if isinstance(config, CrossbarConfig) else "--neurons"
-        raise InputError(
+        raise DoesNotFit(
             f"'{' '.join(config.arguments())}' does not fit the {board}: with its link it needs "
             f"about {cells:,} logic cells and {brams:,} block RAMs, and there is room for "
             f"{int(spec.fill * spec.device.luts):,} and {spec.device.brams}; "

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from hopcore.boards.devices import Device
 from hopcore.boards.yowasp import run_tool, tool_version
@@ -33,16 +34,12 @@ _RESOURCES = {
 class DoesNotFit(InputError):
     """The design needs more of some resource than the device has."""
 
-    def __init__(self, device: Device, resource: str, needed: int, available: int) -> None:
-        super().__init__(
+    @classmethod
+    def lacking(cls, device: Device, resource: str, needed: int, available: int) -> Self:
+        return cls(
             f"the design does not fit {device.name}: it needs at least {needed:,} {resource} and "
             f"the device has {available:,}; choose a smaller core or a larger device"
         )
-        self.device, self.resource = device, resource
-        self.needed, self.available = needed, available
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (self.device, self.resource, self.needed, self.available)
 
 
 @dataclass(frozen=True)
@@ -147,7 +144,7 @@ def route(
         ("flip-flops", area.ffs, device.luts),
     ]:
         if needed > available:
-            raise DoesNotFit(device, resource, needed, available)
+            raise DoesNotFit.lacking(device, resource, needed, available)
     tool, kind = f"nextpnr-{device.family}", _PINS[device.family]
     arguments = [
         *device.arguments, *_ROUTING[device.family], *options, *_OUTPUT[device.family],
@@ -165,7 +162,8 @@ def route(
             # Packing can need more cells than Yosys counted; nextpnr then stops before placing.
             for cell, (used, present) in _utilisation(folder / f"{tool}.log").items():
                 if used > present:
-                    raise DoesNotFit(device, _RESOURCES.get(cell, cell), used, present) from None
+                    resource = _RESOURCES.get(cell, cell)
+                    raise DoesNotFit.lacking(device, resource, used, present) from None
             raise
         finally:
             (folder / "netlist.json").unlink()

@@ -107,9 +107,9 @@ def _require_room(config: CoreConfig, device: Device) -> None:
         if isinstance(config, SwitchConfig):
             bits = crosspoints * config.capacity * config.data_width
     if bits > device.bram_bits:
-        raise DoesNotFit(device, "bits of block RAM", bits, device.bram_bits)
+        raise DoesNotFit.lacking(device, "bits of block RAM", bits, device.bram_bits)
     if luts > device.luts:
-        raise DoesNotFit(device, "LUTs", luts, device.luts)
+        raise DoesNotFit.lacking(device, "LUTs", luts, device.luts)
 
 
 def _registers_around(core: Component) -> str:

@@ -5,9 +5,9 @@ import pytest
 from hopcore.boards.build import synthesise_chip
 from hopcore.boards.catalog import BOARDS, defaults
 from hopcore.boards.fit import estimate, largest, require_fit
+from hopcore.boards.flow import DoesNotFit
 from hopcore.boards.gateware.chip import Chip
 from hopcore.reference.crossbar.config import CrossbarConfig
-from hopcore.reference.errors import InputError
 from hopcore.reference.solver.config import CliqueConfig, NetworkConfig
 
 
@@ -30,11 +30,11 @@ def test_the_estimate_follows_the_hardware(config):
 )
 def test_a_refusal_names_the_largest_size_that_is_accepted(board, kind, option, huge):
     others = defaults(board) if option == "neurons" else {}
-    with pytest.raises(InputError, match=f"does not fit the {board}") as refusal:
+    with pytest.raises(DoesNotFit, match=f"does not fit the {board}") as refusal:
         require_fit(kind(**{option: huge}, **others), board)
     size = int(re.search(rf"largest that fits is --{option} (\d+)$", str(refusal.value))[1])
     require_fit(kind(**{option: size}, **others), board)
-    with pytest.raises(InputError):
+    with pytest.raises(DoesNotFit):
         require_fit(kind(**{option: size + 1}, **others), board)
 
 

@@ -1,5 +1,3 @@
-import pickle
-
 import pytest
 from amaranth.hdl import Module, Signal
 from amaranth.lib.memory import Memory
@@ -82,9 +80,8 @@ def test_too_many_cells_are_refused_before_nextpnr_runs(monkeypatch):
     small = DEVICES["ice40-up5k"]._replace(luts=8)
     netlist = synthesise(design, "top", small)
     monkeypatch.setattr(flow, "run_tool", lambda *_: pytest.fail("a tool ran"))
-    with pytest.raises(DoesNotFit, match="9 flip-flops and the device has 8") as caught:
+    with pytest.raises(DoesNotFit, match="9 flip-flops and the device has 8"):
         route(netlist, small)
-    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
 def test_what_only_packing_reveals_is_refused_as_clearly():
