@@ -89,6 +89,7 @@ def script() -> NoReturn:
     them for cycles, as they come and once more at exit, took a quarter of a short command.
     """
     gc.set_threshold(200_000)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = main()
         sys.stdout.flush()

@@ -53,3 +53,9 @@ def test_a_reader_that_has_left_causes_no_traceback(tmp_path):
         command = [*HOPCORE, "generate", *CORE.split(), "-o", tmp_path]
         done = subprocess.run(command, stdout=pipe, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (141, "")
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path):
+    command = [*HOPCORE, "generate", *CORE.split(), "-o", tmp_path / "Zürich"]
+    narrow = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert r"Z\xfcrich" in subprocess.check_output(command, env=narrow, text=True)
