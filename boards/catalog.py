@@ -48,7 +48,7 @@ def _ecp5(size: int, series: str, package: str, speed: int) -> Device:
 
 def _ulx3s(size: int) -> BoardSpec:
     platform, device = f"ulx3s.ULX3S_{size}F_Platform", _ecp5(size, "", "CABGA381", 6)
-    fill = 0.98 if size == 12 else 0.8
+    fill = 0.93 if size == 12 else 0.8
     # With its GPIO0 low, the board's ESP32 may reset the FPGA.
     return BoardSpec(platform, device, 108, fill, FT231X, "ulx3s", high=("esp32 0 gpio0",))
 
