@@ -19,10 +19,13 @@ from hopcore.reference.solver.samples import random_job
 ROUTED = {
     "icebreaker": (128, 43.5),
     "hx8k-breakout": (200, 90),
-    **{board: (32, 112.5) for board in BOARDS if board.startswith("ulx3s")},
+    "ulx3s-12f": (223, 100),
+    "ulx3s-25f": (372, 90),
+    "ulx3s-45f": (636, 80),
+    "ulx3s-85f": (1024, 80),
     **{board: (32, 150) for board in BOARDS if board.startswith("ecpix5")},
 }
-"""Neurons and MHz. The iCE40s are full; filling an ECP5 would take hours."""
+"""Neurons and MHz. An ECPIX-5 has the logic of a ULX3S, so a small core tries its pins and PLL."""
 
 LOADED = [
     *(CliqueConfig(neurons=neurons) for neurons in (128, 256, 512, 1024)),
