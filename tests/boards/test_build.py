@@ -1,5 +1,7 @@
 """Small bitstreams for each family, through the command line."""
 
+import re
+
 import pytest
 
 from hopcore.boards import build
@@ -41,8 +43,9 @@ def test_an_icebreaker_runs_near_fmax_and_lights_its_green_led(cli, tmp_path):
     assert 0.8 * report["fmax_mhz"] < report["clock_mhz"] <= report["fmax_mhz"]
     assert (report["baud"], report["bitstream"]) == (12_000_000, str(folder / "board.bin"))
     assert b"\x7e\xaa\x99\x7e" in BoardBuild.load(folder).bitstream.read_bytes()[:16]
-    derived = f"Derived frequency constraint of {report['clock_mhz']:.1f} MHz"
-    assert derived in (folder / "nextpnr-ice40.log").read_text()
+    log = (folder / "nextpnr-ice40.log").read_text()
+    derived = map(float, re.findall(r"Derived frequency constraint of ([\d.]+) MHz", log))
+    assert pytest.approx(report["clock_mhz"], abs=0.06) in derived  # The log has one decimal.
 
     chip = Chip(CliqueConfig(neurons=4, replicas=1), "icebreaker", report["clock_mhz"])
     gates = gate_level(build.synthesise_chip(chip)[0])
