@@ -28,6 +28,8 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 # Compiling every module of every dependency would double the time; Python does it on first use.
+# Some containers forbid that, and every command would then spend a second compiling Numba again.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
