@@ -18,6 +18,7 @@ from hopcore.sim.harness import Harness
 from hopcore.sim.packets import measure
 
 DEVICE = "ecp5-85f"
+SEEDS = 1, 2, 3
 
 PACKET_BYTES = {
     "8": [8],
@@ -65,9 +66,13 @@ def run(args: argparse.Namespace) -> Report:
         ),
     ]
     if not args.quick:
-        data["circuit"] = circuit = build_device(config, DEVICE, args.output / "switch")
-        row = [DEVICE, *(f"{circuit[key]:,}" for key in ("luts", "ffs", "brams", "fmax_mhz"))]
-        parts.append(table(["device", "LUTs", "flip-flops", "block RAMs", "Fmax, MHz"], [row]))
+        data["circuits"] = circuits = [
+            build_device(config, DEVICE, args.output / f"switch-{seed}", seed=seed)
+            for seed in SEEDS
+        ]
+        keys = "seed", "luts", "ffs", "brams", "fmax_mhz"
+        rows = [[f"{circuit[key]:,}" for key in keys] for circuit in circuits]
+        parts.append(table(["seed", "LUTs", "flip-flops", "block RAMs", f"MHz on {DEVICE}"], rows))
     return Report("\n\n".join(parts), data)
 
 
