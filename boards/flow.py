@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from hopcore.reference.errors import CheckError, InputError
 _SYNTHESIS = {"ice40": "synth_ice40", "ecp5": "synth_ecp5 -nowidelut"}
 # On ECP5 the static placer needs a quarter less wire than the default, so routing is quicker.
 _ROUTING = {"ice40": [], "ecp5": ["--placer", "static"]}
+_HEAP = ["--placer", "heap", "--placer-heap-timingweight", "30"]
 _OUTPUT = {"ice40": ("--asc", "routed.asc"), "ecp5": ("--textcfg", "routed.config")}
 _PINS = {"ice40": "pcf", "ecp5": "lpf"}
 
@@ -74,8 +76,8 @@ class Netlist:
 
     folder: Path
     area: Area
-    modules: Mapping[str, Area]
-    """The own cells of the top module, and of each module that was marked `keep_hierarchy`."""
+    below_top: Area
+    """The cells of the modules that were marked `keep_hierarchy`."""
 
 
 @dataclass(frozen=True)
@@ -114,13 +116,14 @@ def synthesise(design: str, top: str, device: Device, language: str = "verilog")
 
     folder = cached("netlist", [design, script, tool_version("yosys")], fill)
     cells = json.loads((folder / "cells.json").read_text())
-    modules = {name.removeprefix("\\"): _area(module) for name, module in cells["modules"].items()}
-    return Netlist(folder, _area(cells["design"]), modules)
+    whole, own = (_cells(part) for part in (cells["design"], cells["modules"]["\\" + top]))
+    kept = {name.removeprefix("\\") for name in cells["modules"]} | {"$scopeinfo"}
+    whole = Counter({cell: number for cell, number in whole.items() if cell not in kept})
+    return Netlist(folder, Area(whole), Area(whole - own))
 
 
-def _area(statistics: Mapping[str, Mapping[str, int]]) -> Area:
-    cells = statistics["num_cells_by_type"]
-    return Area({cell: number for cell, number in cells.items() if cell != "$scopeinfo"})
+def _cells(statistics: Mapping[str, Mapping[str, int]]) -> Counter[str]:
+    return Counter(statistics["num_cells_by_type"])
 
 
 def route(
@@ -130,12 +133,14 @@ def route(
     target_mhz: float = 200,
     pins: str | None = None,
     seed: int = 1,
+    heap: bool = False,
     options: Sequence[str] = (),
 ) -> Routed:
     """Place and route. Missing the target is no error here: compare `fmax_mhz` with it.
 
     `pins` is the text of a PCF or LPF file; without it nextpnr chooses the pins. `target_mhz`
-    holds for the clocks that `pins` does not constrain. `options` go to nextpnr.
+    holds for the clocks that `pins` does not constrain. `options` go to nextpnr. `heap` asks on
+    ECP5 for the placer that weighs timing more and wire less, as iCE40's always does.
     """
     area = netlist.area
     for resource, needed, available in [
@@ -146,8 +151,9 @@ def route(
         if needed > available:
             raise DoesNotFit.lacking(device, resource, needed, available)
     tool, kind = f"nextpnr-{device.family}", _PINS[device.family]
+    placer = _HEAP if heap and device.family == "ecp5" else _ROUTING[device.family]
     arguments = [
-        *device.arguments, *_ROUTING[device.family], *options, *_OUTPUT[device.family],
+        *device.arguments, *placer, *options, *_OUTPUT[device.family],
         *([f"--{kind}", f"pins.{kind}"] if pins else [f"--{kind}-allow-unconstrained"]),
         "--json", "netlist.json", "--report", "report.json", "--seed", str(seed),
         "--freq", f"{target_mhz:g}", "--timing-allow-fail",

@@ -55,16 +55,16 @@ def cell_counts(core: Component, device: str) -> Area:
     return synthesise(to_verilog(core, "core"), "core", _device(device)).area
 
 
-def measure(core: Component, device: str, seed: int = 1) -> Measurement:
+def measure(core: Component, device: str, seed: int = 1, heap: bool = False) -> Measurement:
     """Place and route any component with one clock, between registers."""
     part = _device(device)
     design = to_verilog(core, "core") + _registers_around(core)
     netlist = synthesise(design, "pins", part)
-    routed = route(netlist, part, seed=seed)
+    routed = route(netlist, part, seed=seed, heap=heap)
     logs = {"yosys.log": netlist.folder / "yosys.log", "nextpnr.log": routed.log}
     files = {DESIGN: design} | {name: log.read_text(errors="replace") for name, log in logs.items()}
     fmax = round(min(routed.fmax_mhz.values()), 2)
-    return Measurement(part, netlist.modules["core"], fmax, seed, files)
+    return Measurement(part, netlist.below_top, fmax, seed, files)
 
 
 def build_device(
@@ -81,7 +81,11 @@ def build_device(
     core = component(config, bus)
     if folder is not None:
         folder.mkdir(parents=True, exist_ok=True)
-    measured = measure(core, device, seed)
+    # Each core gets the placer with which it is faster, as long as that routes in good time.
+    heap = type(config) is CrossbarConfig and (
+        config.scheduler == "hopfield" and config.rows * config.columns <= 256
+    )
+    measured = measure(core, device, seed, heap)
     report = {"version": REPORT_VERSION, "core": config.arguments(), "bus": bus, **measured.data()}
     if cycles := getattr(config, "cycles_per_slot", None):
         report |= {"cycles_per_slot": cycles, "slot_ns": round(1e3 * cycles / measured.fmax_mhz, 2)}

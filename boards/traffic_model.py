@@ -113,7 +113,7 @@ def _switch(
     """In each slot cells arrive, the crossbar decides, and cells leave."""
     for slot in range(len(outcomes)):
         counters[0] += _move(inputs, weights, queues, outcomes[slot], 1)
-        advance(core, inputs, True, core.rounds + 1)
+        advance(core, inputs, True, core.rounds)
         counters[1] += _move(inputs, weights, queues, core.match, -1)
         counters[2] += counters[0] - counters[1]
 

@@ -10,6 +10,7 @@ from amaranth.hdl import ClockDomain, Elaboratable, Module, ResetSignal, Signal,
 from amaranth.hdl._ir import PortDirection
 from amaranth.lib.wiring import Component, In
 
+from hopcore.hdl.luts import LEVEL
 from hopcore.hdl.names import check_name
 from hopcore.reference.errors import CheckError, InputError
 
@@ -18,6 +19,9 @@ __all__ = ["check_name", "clocking", "flat_ports", "to_verilog"]
 # Amaranth leans on Verilog's width rules, on the order of case items and on vectors whose bits
 # feed each other. All are well defined, and Verilator warns of each.
 _WAIVED = ("WIDTH", "CASEINCOMPLETE", "CASEOVERLAP", "CMPCONST", "UNSIGNED", "UNOPTFLAT")
+
+# Other tools may have wider LUTs, and are left to choose their own levels.
+_MAP_ALONE = "`ifdef YOSYS\n(* keep_hierarchy *)\n`endif\n"
 
 _SCRIPT = """
 proc -nomux -norom
@@ -70,6 +74,7 @@ def to_verilog(component: Component, name: str) -> str:
     verilog = _write_verilog(rtlil.convert(top, name, ports=ports, emit_src=False))
     verilog = _plain_module_names(_without_empty_nets(verilog))
     verilog = _in_order(verilog, name, ["clk", "rst", *ports])
+    verilog = re.sub(rf"(?m)^(?=module {name}\w*__{LEVEL})", _MAP_ALONE, verilog)
     waivers = "".join(f"/* verilator lint_off {warning} */\n" for warning in _WAIVED)
     return f"/* verilator lint_save */\n{waivers}{verilog}/* verilator lint_restore */\n"
 

@@ -18,7 +18,7 @@ class CoreConfig:
 
     core: ClassVar[str]
 
-    def arguments(self) -> list[str]:
+    def arguments(self, bus: str | None = None) -> list[str]:
         """The arguments that make this core with `hopcore generate` or `hopcore build`."""
         words = [self.core]
         for choice in fields(self):
@@ -26,4 +26,4 @@ class CoreConfig:
             if value != choice.default:
                 flag = "--" + choice.name.replace("_", "-")
                 words += [flag] if value is True else [flag, str(value)]
-        return words
+        return [*words, "--bus", bus] if bus else words

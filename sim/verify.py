@@ -39,7 +39,7 @@ def verify(
             raise InputError(f"waves are written as VCD, so name the file *.vcd, not {waves}")
         waves.parent.mkdir(parents=True, exist_ok=True)
     core = component(config, bus)
-    arguments = " ".join(config.arguments() + (["--bus", bus] if bus else []))
+    arguments = " ".join(config.arguments(bus))
     if file is None:
         top = name or f"hopcore_{config.core}"
         verilog = to_verilog(core, top)

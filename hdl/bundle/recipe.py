@@ -36,8 +36,7 @@ class Recipe:
 
     def arguments(self) -> list[str]:
         """The arguments of `hopcore generate` and `hopcore verify` for this core."""
-        bus = ["--bus", self.bus] if self.bus else []
-        return [*self.config.arguments(), *bus, "--name", self.name]
+        return [*self.config.arguments(self.bus), "--name", self.name]
 
     def dumps(self) -> str:
         head = {"format": FORMAT, "version": VERSION, "name": self.name, "bus": self.bus}

@@ -1,17 +1,15 @@
-"""The arbiter that both schedulers use, in every row and every column."""
+"""The round-robin arbiter of the baselines."""
 
 from amaranth.hdl import Cat, Module, Signal, Value
 
 
-def arbiter(m: Module, first: Value, preferred: Value, others: Value | None = None) -> Signal:
-    """One-hot: the lowest of `preferred` at or above the one-hot `first`, else the lowest other.
+def arbiter(m: Module, first: Value, requests: Value) -> Value:
+    """One-hot: the first request at or after the one-hot `first`, wrapping round.
 
-    Without `others` it is a round-robin arbiter. The search is the borrow of one subtraction, so
-    it runs on the FPGA's carry chain: the borrow stops at the winner, and clears only that bit.
+    The search is the borrow of one subtraction, so it runs on the FPGA's carry chain: the borrow
+    stops at the winner, and clears only that bit.
     """
-    size = len(preferred)
-    others = preferred if others is None else others
-    rest, winner = Signal(2 * size), Signal(size)
-    m.d.comb += rest.eq(Cat(preferred, others) - first)
-    m.d.comb += winner.eq(preferred & ~rest[:size] | others & ~rest[size:])
-    return winner
+    size = len(requests)
+    rest = Signal(2 * size)
+    m.d.comb += rest.eq(Cat(requests, requests) - first)
+    return requests & ~(rest[:size] & rest[size:])

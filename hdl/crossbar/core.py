@@ -1,6 +1,6 @@
 """The `crossbar` core."""
 
-from amaranth.hdl import Cat, Module
+from amaranth.hdl import Cat, Module, Signal
 from amaranth.lib.wiring import In, Out
 
 from hopcore.hdl.component import Component
@@ -44,7 +44,7 @@ class Crossbar(Component):
         for name, member in matrix_ports(self.config).items():
             outer, inner = getattr(self, name), getattr(scheduler, name)
             m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
-        m.d.comb += scheduler.begin.eq(self.start & ~scheduler.busy)
-        m.d.sync += Cat(scheduler.round, self.done).eq(Cat(scheduler.begin, scheduler.round))
-        m.d.sync += scheduler.busy.eq(scheduler.offering)
+        later = Signal(self.config.rounds - 1)
+        m.d.comb += scheduler.clock.eq(Cat(self.start & ~scheduler.busy, later))
+        m.d.sync += [Cat(later, self.done).eq(scheduler.clock), scheduler.busy.eq(scheduler.more)]
         return m

@@ -46,52 +46,37 @@ def split(m: Module, name: str, matrix: Value, rows: int) -> list[Signal]:
     return named(m, name, rows_of(matrix, rows))
 
 
-def chosen(m: Module, name: str, rows: Sequence[Value], choice: Value) -> Signal:
-    """The union of the rows whose bit of `choice` is set."""
-    union = Signal(len(rows[0]), name=name)
-    m.d.comb += union.eq(Cat((Cat(column) & choice).any() for column in zip(*rows, strict=True)))
-    return union
+def bits_of(value: Value) -> list[Value]:
+    return [value[k] for k in range(len(value))]
 
 
-def gated(m: Module, register: Value, gate: Value, value: Value) -> None:
-    """Load `value`, or 0 without `gate`. That uses the flip-flops' reset, and so saves a LUT."""
-    with m.If(gate):
-        m.d.sync += register.eq(value)
-    with m.Else():
-        m.d.sync += register.eq(0)
+def spread(value: Value, width: int) -> list[Value]:
+    """A line for each bit, filled with that bit."""
+    return [bit.replicate(width) for bit in bits_of(value)]
 
 
 class Scheduler(Component):
     """A grid of M by N crosspoints, of which `on` holds the matching.
 
-    In each clock every column works out an offer to one row, and every row accepts one of the
-    offers of the clock before. A column works out its offer before it knows whether it will need
-    one; `active` then says whether the offer counts. So K iterations take K + 1 clocks.
+    Each clock is an iteration: every column offers to one row, and every row accepts one offer.
 
-    begin: In(1)
-        The first clock of a slot, in which there are no offers yet.
-    round: In(K)
-        One-hot: the iteration whose offers the rows accept in this clock.
+    clock: In(K)
+        One-hot: the iteration of this clock. Zero between slots.
     busy: In(1)
-        Any bit of `round` is set.
-    offering: Out(1)
-        Another round follows this clock.
+        A slot began in an earlier clock, and goes on in this one.
+    more: Out(1)
+        The slot goes on in the next clock.
     """
 
     def __init__(self, config: CrossbarConfig) -> None:
         self.config = config
-        timing = {"begin": In(1), "round": In(config.rounds), "busy": In(1)}
-        super().__init__({**timing, "offering": Out(1), **matrix_ports(config)})
-        rows, columns = range(config.rows), range(config.columns)
-        self.on = [Signal(config.columns, name=f"on_{i}") for i in rows]
-        self.offer = [Signal(config.rows, name=f"offer_{j}") for j in columns]
-        self.active = Signal(config.columns)
+        timing = {"clock": In(config.rounds), "busy": In(1), "more": Out(1)}
+        super().__init__({**timing, **matrix_ports(config)})
+        self.on = [Signal(config.columns, name=f"on_{i}") for i in range(config.rows)]
         self.matched = Signal(config.rows)
 
-    def frame(self) -> tuple[Module, list[Signal], list[Signal]]:
-        """A module that drives the outputs, with `request` and the offers by rows."""
+    def frame(self) -> tuple[Module, list[Signal]]:
+        """A module that drives the outputs, and `request` by rows."""
         m = Module()
-        m.d.comb += self.grant.eq(Cat(self.on))
-        m.d.comb += self.offering.eq(self.begin | self.busy & ~self.round[-1])
-        requests = split(m, "request", self.request, self.config.rows)
-        return m, requests, transposed(m, "offered", self.offer)
+        m.d.comb += [self.grant.eq(Cat(self.on)), self.more.eq(self.clock[:-1].any())]
+        return m, split(m, "request", self.request, self.config.rows)

@@ -1,135 +1,172 @@
 """The Hopfield scheduler: one neuron for each crosspoint, biased by its queue."""
 
-from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
+from collections.abc import Sequence
+from typing import Any
 
-from hopcore.hdl.crossbar.arbiter import arbiter
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
+
 from hopcore.hdl.crossbar.comparators import Comparators
-from hopcore.hdl.crossbar.grid import Scheduler, chosen, gated, named, split, transposed
+from hopcore.hdl.crossbar.grid import Scheduler, named, spread
 from hopcore.hdl.crossbar.guard import Guard
+from hopcore.hdl.crossbar.priority import accept, offer
+from hopcore.hdl.luts import gathered, level, overlap
 from hopcore.reference.crossbar.config import CrossbarConfig
 
 
 class Hopfield(Scheduler):
     """Carries the matching over from slot to slot, and lets vacant outputs displace its holders.
 
-    Weights stay out of the loop of offers and accepts, which is therefore as short as iSLIP's.
-    They reach it only as the registered bits of `Comparators`.
+    An iteration is eight LUTs deep, up to 16 ports. Weights stay out of it: they reach it only as
+    the registered bits of `Comparators`. Priorities are fixed, since `Guard` prevents starvation.
     """
 
     def __init__(self, config: CrossbarConfig) -> None:
         super().__init__(config)
         rows, columns = config.rows, config.columns
         self.guard, self.comparators = Guard(config), Comparators(config)
-        self.row_held, self.column_held = Signal(rows), Signal(columns)
-        self.first = [Signal(rows, name=f"first_{j}") for j in range(columns)]
-        self.aimed = Signal(columns)
+        self.row_kept = Signal(rows)
+        self.column_kept = Signal(columns)
+        self.row_held = Signal(rows)
+        self.rescuing = Signal()
+        self.opened = Signal(rows, init=-1)
+        self.free = Signal(rows, init=-1)
 
     def elaborate(self, platform: object) -> Module:
-        m, requests, offers = self.frame()
+        m, requests = self.frame()
+        columns = self.config.columns
+        m.submodules.guard = guard = self.guard
         m.submodules.comparators = comparators = self.comparators
-        clocks = Cat(self.begin, self.round)
         m.d.comb += [
-            comparators.on.eq(self.grant),
+            comparators.clock.eq(self.clock),
+            comparators.more.eq(self.more),
+            comparators.matched.eq(self.matched),
             comparators.weight.eq(self.weight),
-            comparators.refresh.eq(~self.offering),
-            comparators.closing.eq(clocks[-4:-2]),
-            comparators.waived.eq(Mux(self.guard.soon, self.guard.row, 0)),
+            comparators.waived.eq(Mux(guard.soon, guard.row, 0)),
+            *(theirs.eq(on) for theirs, on in zip(comparators.on, self.on, strict=True)),
+            self.rescuing.eq(guard.rescue & ~self.busy),
+            guard.last.eq(self.clock[-1]),
+            guard.waiting.eq(overlap(m, "watched", requests, spread(guard.row, columns))),
         ]
-        self._hold_and_guard(m, requests)
-        claimed, winners = self._rows(m, requests, offers)
-        self._columns(m, requests, claimed, transposed(m, "holder", winners))
+        offers, leaving = self._columns(m, requests, self._holds(m))
+        self._rows(m, requests, offers, leaving)
         return m
 
-    def _hold_and_guard(self, m: Module, requests: list[Signal]) -> None:
-        m.submodules.guard = guard = self.guard
-        # One multiplexer finds the held columns as a slot begins, and then the guard's row.
-        on = chosen(m, "chosen_on", self.on, Mux(self.busy, guard.row, self.hold))
-        held = Cat(self.row_held, self.column_held)
-        kept = Signal(len(held))
-        m.d.comb += held.eq(Mux(self.busy, kept, Cat(self.hold & self.matched, on)))
-        m.d.sync += kept.eq(held)
+    def _holds(self, m: Module) -> Value:
+        """Keep `hold` for the whole slot. Returns the columns that it names in this clock."""
+        guard = self.guard
+        named_columns = overlap(m, "held", self.on, spread(self.hold, self.config.columns))
+        m.d.comb += self.row_held.eq(Mux(self.busy, self.row_kept, self.hold & self.matched))
+        with m.If(~self.busy):
+            m.d.sync += [self.row_kept.eq(self.row_held), self.column_kept.eq(named_columns)]
 
+        at_once = self.config.rounds == 1
+        rows = self.row_held if at_once else self.row_kept
+        columns = named_columns if at_once else self.column_kept
+        in_the_way = (rows & guard.row).any() | (columns & guard.column).any()
         # A stalled output must hold up no other, so the guard does not wait for one.
-        row_kept, column_kept = kept[: self.config.rows], kept[self.config.rows :]
-        in_the_way = (row_kept & guard.row).any() | (column_kept & guard.column).any()
-        stalled = (~self.ready & (column_kept | guard.column)).any()
-        m.d.comb += [
-            guard.sample.eq(self.round[0]),
-            guard.waiting.eq(chosen(m, "chosen_request", requests, guard.row) & ~on),
-            guard.last.eq(self.round[-1]),
-            guard.blocked.eq(in_the_way & ~stalled),
-        ]
-
-    def _rows(
-        self, m: Module, requests: list[Signal], offers: list[Signal]
-    ) -> tuple[Signal, list[Signal]]:
-        """Each row accepts an offer, else keeps its holder. Returns the rows in use, and how."""
-        columns, guard = self.config.columns, self.guard
-        # An active column lets go of its holder, and claims the row that it has offered to.
-        claims = named(m, "claim", [
-            request & (offer & self.active | on & ~self.active)
-            for request, offer, on in zip(requests, offers, self.on, strict=True)
-        ])  # fmt: skip
-        claimed, winners = Signal(len(claims)), []
-        m.d.comb += claimed.eq(Cat(claim.any() for claim in claims))
-        for i, on in enumerate(self.on):
-            # The search begins just past the holder, which so loses to any offer. In a free row
-            # it begins at the column that came to this row last, and has the fewest others.
-            start = Const(1 << (i + 1) % columns, columns)
-            winners.append(
-                arbiter(m, on.rotate_left(1) | Mux(self.matched[i], 0, start), claims[i])
-            )
-            with m.If(self.begin & guard.rescue & guard.row[i] & ~self.hold[i]):
-                m.d.sync += [on.eq(0), self.matched[i].eq(0)]
-            with m.Elif((self.begin | self.busy) & ~self.row_held[i]):
-                m.d.sync += [on.eq(winners[i]), self.matched[i].eq(claimed[i])]
-        return claimed, winners
+        stalled = (~self.ready & (columns | guard.column)).any()
+        # In a long slot that can be known a clock early, which takes it off the critical path.
+        m.d["sync" if self.config.moves else "comb"] += guard.blocked.eq(in_the_way & ~stalled)
+        return named_columns
 
     def _columns(
-        self, m: Module, requests: list[Signal], claimed: Signal, holders: list[Signal]
-    ) -> None:
-        """Each column works out its offer: to a free row, else to one whose holder it beats."""
-        config, guard, comparators = self.config, self.guard, self.comparators
-        rows = config.rows
-        # A rescue has the first round to itself, and its row is closed in the others.
-        rescuing, opened = Signal(), Signal(rows)
-        m.d.comb += rescuing.eq(guard.rescue & ~self.busy)
-        closed = Mux(guard.rescue, Mux(self.busy, guard.row, ~guard.row), 0)
-        m.d.comb += opened.eq(~self.row_held & ~closed)
+        self, m: Module, requests: list[Signal], held: Value
+    ) -> tuple[list[list[Value]], Signal]:
+        """Each vacant column offers to a free row, else to one whose holder it beats.
 
-        beats_row, beats_column, backlogged = (
-            transposed(m, f"{name}_column", split(m, name, getattr(comparators, name), rows))
-            for name in ("beats_row", "beats_column", "backlogged")
-        )
-        for j, request in enumerate(transposed(m, "request_column", requests)):
-            # Each column searches from a row of its own, so that fewer offers collide.
-            turn = j % rows
-            free, others, first = named(m, f"search_{j}", [
-                (request & opened & beats_column[j] & ~claimed).rotate_right(turn),
-                (request & opened & beats_row[j] & backlogged[j]).rotate_right(turn),
-                self.first[j].rotate_right(turn) | ~self.aimed[j],
-            ])  # fmt: skip
-            offer = arbiter(m, first, free, others).rotate_left(turn)
-            # A column that is not ready is active without an offer, and so lets go of its holder.
-            gated(m, self.offer[j], self.ready[j], offer)
-
-            vacant = ~holders[j].any()
-            moving = ~self.busy & ~guard.rescue & free.any() if config.moves else Const(0)
-            paused = guard.rescue & (guard.column[j] == self.busy) & self.ready[j]
-            allowed = self.offering & ~self.column_held[j] & ~paused
-            gated(m, self.active[j], allowed, vacant | (moving | (rescuing | ~self.ready[j])))
-            if config.moves:
-                self._aim(m, j, holders[j], vacant, moving)
-
-    def _aim(self, m: Module, j: int, holder: Value, vacant: Value, moving: Value) -> None:
-        """Let a column with a heavy holder search from that holder, in two clocks.
-
-        In the second of a slot, that takes it back there should its move be turned down. In the
-        first of the slot after a move, it makes rows of equal weight take turns.
+        Returns each column's offers, and the columns that let go of their holders.
         """
-        moved, heavy = Signal(name=f"moved_{j}"), self.comparators.heavy[j]
-        with m.If(self.begin):
-            m.d.sync += moved.eq(moving & heavy)
-        aiming = Mux(self.offering, self.begin & heavy, moved)
-        gated(m, self.aimed[j], aiming, ~vacant)
-        gated(m, self.first[j], aiming, holder)
+        config, guard, comparators = self.config, self.guard, self.comparators
+        columns = config.columns
+        # A rescue has the first iteration to itself, and its column rests in the others.
+        forced = guard.column & self.rescuing.replicate(columns)
+        resting = Mux(guard.rescue, Mux(self.busy, guard.column, ~guard.column), 0)
+        barred = resting | Mux(self.busy, self.column_kept, 0)
+        barred, loose = named(m, "rule", [barred, ~self.ready | forced])
+        vacant, silent = level(m, "column", [
+            ~overlap(m, "standing", self.on, requests) | forced,
+            barred | held & ~self.busy.replicate(columns),
+        ])  # fmt: skip
+        m.d.comb += comparators.vacant.eq(vacant)
+
+        preferred = level(m, "preferred", (
+            request & by_column & by_row & free
+            for request, by_column, by_row, free in zip(
+                requests, comparators.beats_column, comparators.beats_row_first,
+                spread(self.free, columns), strict=True,
+            )
+        ))  # fmt: skip
+        others = level(m, "other", (
+            request & by_row & weighty & opened
+            for request, by_row, weighty, opened in zip(
+                requests, comparators.beats_row, comparators.weighty,
+                spread(self.opened, columns), strict=True,
+            )
+        ))  # fmt: skip
+
+        [active] = level(m, "active", [self.ready & ~silent & (vacant | comparators.movable)])
+        order = config.offer_order
+        offers, any_preferred = offer(
+            m,
+            _by_rank(m, "preferred_by_rank", preferred, order),
+            _by_rank(m, "other_by_rank", others, order),
+            active,
+            vacant,
+        )
+        [leaving] = level(m, "leaving", [loose | comparators.movable & any_preferred])
+        return _by_place(offers, order), leaving
+
+    def _rows(
+        self, m: Module, requests: list[Signal], offers: list[list[Value]], leaving: Signal
+    ) -> None:
+        """Each row accepts an offer, else keeps its holder."""
+        config, guard = self.config, self.guard
+        dropped = spread(named(m, "dropped", [Mux(self.rescuing, guard.row, 0)])[0], config.columns)
+        keeps = level(m, "keep", (
+            on & request & ~leaving & ~drop
+            for on, request, drop in zip(self.on, requests, dropped, strict=True)
+        ))  # fmt: skip
+
+        order = config.accept_order
+        keeps = _by_rank(m, "kept", list(zip(*keeps, strict=True)), order)
+        ons, offered = accept(m, _by_rank(m, "offered", offers, order), keeps)
+        narrow = config.columns <= 8
+        kept = gathered(m, "kept", keeps, 2 if narrow else 1)
+        [matched] = level(m, "matched", [offered | kept])
+        for i, (on, bits) in enumerate(zip(self.on, _by_place(ons, order), strict=True)):
+            with m.If((self.clock[0] | self.busy) & ~self.row_held[i]):
+                m.d.sync += [on.eq(Cat(bits)), self.matched[i].eq(matched[i])]
+
+        def closed(rescue: Value, busy: Value) -> Value:
+            return Mux(rescue, Mux(busy, guard.row, ~guard.row), 0)
+
+        if not config.moves:
+            m.d.comb += self.opened.eq(~self.row_held & ~closed(guard.rescue, self.busy))
+            m.d.comb += self.free.eq(self.opened & ~self.matched)
+            return
+        # From registers, which cannot know in a slot's first clock which rows are held or have
+        # drained. So all count as free then, and a held row turns its offers down.
+        opened = ~Mux(self.more, self.row_held, 0) & ~closed(guard.rescue_next, self.more)
+        [eligible] = named(m, "eligible", [opened & ~self.comparators.passed_over])
+        more = self.more.replicate(config.rows)
+        free = eligible & ~(more & (offered | kept))
+        if narrow:
+            # `offered` is then two signals, and `kept` comes early enough to make room for them.
+            surely, unless_offered = level(m, "free_early", [eligible & ~more, eligible & ~kept])
+            free = surely | unless_offered & ~offered
+        [free] = level(m, "free", [free])
+        m.d.sync += [self.opened.eq(opened), self.free.eq(free)]
+
+
+def _by_rank(m: Module, name: str, lines: Sequence[Any], order: list[list[int]]) -> list[Signal]:
+    """Reorder lines for arbiters. Bit a of line k is then what arbiter a looks at k-th."""
+    ranks = zip(*order, strict=True)
+    return named(m, name, [Cat(lines[place][a] for a, place in enumerate(rank)) for rank in ranks])
+
+
+def _by_place(lines: Sequence[Value], order: list[list[int]]) -> list[list[Value]]:
+    """Each arbiter's bits of these lines, back in the order of the ports."""
+    return [
+        [lines[k][a] for k in sorted(range(len(lines)), key=places.__getitem__)]
+        for a, places in enumerate(order)
+    ]

@@ -72,7 +72,8 @@ class Matcher(Component):
             with m.If(scheduler.done):
                 m.d.sync += match.eq(grant)
                 m.d.sync += hold.eq((grant & request).any() & ((grant != match) | credit.any()))
-            requests.append(request)
+            # A register of its own can sit beside the scheduler, whose loop it begins.
+            requests.append(staged(m, request, f"request{i}_near", reset=True))
             holds.append(hold)
         m.d.comb += [
             scheduler.request.eq(Cat(requests)),

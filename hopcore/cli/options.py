@@ -1,4 +1,4 @@
-"""CORE and its options, derived from the configuration classes."""
+"""Arguments that commands share, above all CORE and its options, from the configuration classes."""
 
 import argparse
 from collections.abc import Mapping, Sequence
@@ -11,10 +11,18 @@ from hopcore.reference.cores import CORES, config_class
 from hopcore.reference.errors import InputError
 
 
+def count(text: str) -> int:
+    """A whole number, which may be written like 1e6."""
+    value = float(text)
+    if not value.is_integer():
+        raise ValueError(text)
+    return int(value)
+
+
 def add_core_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
     """Add CORE and the options of all cores. An option that is not given stays out of `args`."""
-    count = None if required else "?"
-    parser.add_argument("core", nargs=count, choices=CORES, metavar="CORE", help=", ".join(CORES))
+    nargs = None if required else "?"
+    parser.add_argument("core", nargs=nargs, choices=CORES, metavar="CORE", help=", ".join(CORES))
     group = parser.add_argument_group("core options")
     for name, users in core_options().items():
         cores_by_help: dict[str, list[str]] = {}

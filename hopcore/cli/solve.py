@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import hopcore
 from hopcore import formats
+from hopcore.cli.options import count
 from hopcore.cli.report import Report
 from hopcore.options import BACKENDS, Options
 from hopcore.problems.answer import Interrupted
@@ -84,14 +85,6 @@ def number(text: str) -> float:
         return int(text)
     except ValueError:
         return float(text)
-
-
-def count(text: str) -> int:
-    """A whole number, which may be written like 1e6."""
-    value = float(text)
-    if not value.is_integer():
-        raise ValueError(text)
-    return int(value)
 
 
 def solver(args: argparse.Namespace) -> Callable[..., Answer]:

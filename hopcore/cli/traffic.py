@@ -5,8 +5,8 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
+from hopcore.cli.options import count
 from hopcore.cli.report import Report
-from hopcore.cli.solve import count
 from hopcore.reference.crossbar.config import BASELINES, PATTERNS, SCHEDULERS, CrossbarConfig
 from hopcore.reference.errors import InputError, require_range
 

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> Report:
         "first_mismatch": outcome.mismatch and asdict(outcome.mismatch),
         "failure": outcome.failure,
     }
-    core = " ".join(config.arguments()) + (f" --bus {args.bus}" if args.bus else "")
+    core = " ".join(config.arguments(args.bus))
     subject = f"{core} under {args.simulator}, seed {args.seed}"
     if not outcome.passed:
         return Report(f"FAIL {subject}: {outcome.failure}", data, 1)

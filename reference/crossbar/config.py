@@ -15,10 +15,13 @@ WEIGHT_STEPS = (
     (),
     (4,),
     (2, 16, 128),
-    (2, 4, 8, 16, 64, 256, 1024),
+    (2, 4, 16, 64, 256, 1024, 4096),
     tuple(2 << step for step in range(15)),
 )
 """For each number of weight bits, the queue lengths at which the weight goes up by one."""
+
+LOTTERY_TAPS = (13, 14)
+"""The shift register that draws a row's turn takes the XOR of these bits. Its period is 32,767."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +45,8 @@ class CrossbarConfig(CoreConfig):
     )
     reconfiguration: int = option("slots that a port loses when it is switched", 0, metavar="R")
     patience: int | None = option(
-        "slots for which the starvation guard watches each input (default: 128, or 512 with "
-        "fewer than 3 iterations)",
+        "slots for which the starvation guard watches each input (default: from the ports "
+        "and the iterations)",
         None,
     )
 
@@ -81,7 +84,7 @@ class CrossbarConfig(CoreConfig):
     def rounds(self) -> int:
         """The number of iterations in a slot."""
         usual = max(1, (max(self.rows, self.columns) - 1).bit_length())
-        return self.iterations or (usual if self.scheduler == "islip" else max(4, 2 * usual - 4))
+        return self.iterations or (usual if self.scheduler == "islip" else max(4, usual))
 
     @property
     def weight_width(self) -> int:
@@ -91,7 +94,7 @@ class CrossbarConfig(CoreConfig):
     @property
     def cycles_per_slot(self) -> int:
         """Clocks from `start` to `done`, which can also be the next `start`."""
-        return self.rounds + 1
+        return self.rounds
 
     @property
     def hysteresis(self) -> int:
@@ -103,20 +106,41 @@ class CrossbarConfig(CoreConfig):
     @property
     def moves(self) -> bool:
         """Whether a matched column may give up its row, which takes later rounds to make good."""
-        return self.rounds >= 3
+        return self.rounds >= 4
 
     @property
-    def row_shift(self) -> int:
-        """Low bits of the weights that a row ignores when it compares them.
+    def coarse(self) -> bool:
+        """Whether weights are compared with fixed steps, and not with the holder's.
 
-        A coarse comparison opens more augmenting paths, and moves win the lost weight back.
+        That opens more augmenting paths, and takes fewer LUTs. Moves win the lost weight back.
         """
-        return max(self.weight_width - 1, 0) if self.moves and not self.hysteresis else 0
+        return self.moves and not self.hysteresis
+
+    @property
+    def offer_order(self) -> list[list[int]]:
+        """For each column, the rows in the order in which it searches them.
+
+        Each column has an order of its own, so that fewer offers collide. Blocks of four rows stay
+        together, which keeps most of the circuit's wires within a tile of 4 by 4 crosspoints.
+        """
+        blocks = -(-self.rows // 4)
+        return [
+            sorted(range(self.rows), key=lambda i: ((i // 4 - j // 4) % blocks, (i - j) % 4))
+            for j in range(self.columns)
+        ]
+
+    @property
+    def accept_order(self) -> list[list[int]]:
+        """For each row, its columns. First are those that reach it last, and so have no other."""
+        orders = self.offer_order
+        return [
+            sorted(range(self.columns), key=lambda j: -orders[j].index(i)) for i in range(self.rows)
+        ]
 
     @property
     def watch(self) -> int:
-        """The guard's patience. With few rounds, a matching is slow to recover from a rescue."""
-        return self.patience or (128 if self.moves else 512)
+        """The guard's patience. Rescues cost more with few rounds, and with many columns."""
+        return self.patience or max(128, 8 * self.columns, 2048 >> self.rounds)
 
     def longest_wait(self, hold: int = 0) -> int:
         """The Hopfield scheduler grants a standing request within this many slots.

@@ -1,8 +1,13 @@
 """The Hopfield scheduler, clock by clock. docs/crossbar.md gives the rule in words."""
 
+from hopcore.reference.crossbar.config import LOTTERY_TAPS
 from hopcore.reference.crossbar.state import (
+    BLOCKED,
+    DRAWN,
+    FAVOURED,
     GUARD_COLUMN,
     GUARD_ROW,
+    LOTTERY,
     NONE,
     RESCUE,
     ROUND,
@@ -14,143 +19,160 @@ from hopcore.reference.jit import inline, kernel
 
 
 @kernel
-def hopfield_clock(core: Core, inputs: Inputs, offering: bool) -> None:
+def hopfield_clock(core: Core, inputs: Inputs, running: bool) -> None:
     """One clock. Each step reads registers that only the steps after it write."""
-    control, match, row_held = core.control, core.match, core.row_held
-    busy = control[ROUND] > 0
-    if not busy:
-        core.column_held[:] = False
-        for i in range(len(match)):
+    control, match, holder, row_held = core.control, core.match, core.holder, core.row_held
+    rows, columns = inputs.request.shape
+    first = control[ROUND] == 0
+    holder[:] = NONE
+    for i in range(rows):
+        if match[i] != NONE:
+            holder[match[i]] = i
+        if first:
             row_held[i] = inputs.hold[i] and match[i] != NONE
-            if row_held[i]:
-                core.column_held[match[i]] = True
-    rescued = control[GUARD_ROW] if control[RESCUE] else NONE
-
-    _accept(core, inputs)
-    _offer(core, inputs, offering)
-    _compare(core, inputs, offering)
-    _guard(core, inputs)
-    for i in range(len(match)):
-        if (busy or offering) and not row_held[i]:
-            match[i] = NONE if i == rescued and not busy else core.winner[i]
-
-
-@inline
-def _accept(core: Core, inputs: Inputs) -> None:
-    """Each row takes the first offer after its holder, and with no offer keeps its holder."""
-    match, offer, active, request = core.match, core.offer, core.active, inputs.request
-    winner, holder = core.winner, core.holder
-    rows, columns = request.shape
-    for i in range(rows):
-        j = match[i]
-        winner[i] = j if j != NONE and request[i, j] and not active[j] else NONE
     for j in range(columns):
-        holder[j], i = NONE, offer[j]
-        if active[j] and i != NONE and request[i, j]:
-            first = (i if match[i] == NONE else match[i]) + 1
-            if winner[i] == NONE or (j - first) % columns < (winner[i] - first) % columns:
-                winner[i] = j
-    for i in range(rows):
-        if winner[i] != NONE:
-            holder[winner[i]] = i
+        i = holder[j]
+        forced = first and control[RESCUE] == 1 and j == control[GUARD_COLUMN]
+        core.vacant[j] = forced or i == NONE or not inputs.request[i, j]
+        if first:
+            core.column_held[j] = i != NONE and row_held[i]
 
-
-@inline
-def _offer(core: Core, inputs: Inputs, offering: bool) -> None:
-    """Each vacant column offers to a free row or else displaces a holder; others may move."""
-    control, winner, holder, request = core.control, core.winner, core.holder, inputs.request
-    beats_row, beats_column, backlogged = core.beats_row, core.beats_column, core.backlogged
-    row_held = core.row_held
-    offer, active, column_first, moved = core.offer, core.active, core.column_first, core.moved
-    rows, columns = request.shape
-    begin = offering and control[ROUND] == 0
-    rescue, guard_row = control[RESCUE] == 1, control[GUARD_ROW]
-    closing = core.moves and control[ROUND] == core.rounds - 1
-    may_move = begin and core.moves and not rescue
-    for j in range(columns):
-        vacant = holder[j] == NONE
-        if rescue and begin:
-            wanted = j == control[GUARD_COLUMN]
-        else:
-            wanted = offering and vacant and not (rescue and j == control[GUARD_COLUMN])
-
-        free = other = NONE
-        moving = False
-        if wanted or may_move:
-            turn = j % rows
-            aimed = column_first[j] == NONE
-            for k in range(turn, turn + rows):
-                i = k if k < rows else k - rows
-                aimed = aimed or i == column_first[j]
-                if request[i, j] and not row_held[i] and not (rescue and (i == guard_row) != begin):
-                    if other == NONE and beats_row[i, j] and (backlogged[i, j] or not closing):
-                        other = i
-                    if winner[i] == NONE and (beats_column[i, j] or not begin):
-                        moving = may_move
-                        if aimed:
-                            free = i
-                            break
-        offer[j] = NONE if not inputs.ready[j] else free if free != NONE else other
-        active[j] = (
-            offering and not core.column_held[j] and (wanted or moving or not inputs.ready[j])
-        )
-
-        # A column with a heavy holder searches from it in the second clock, to go back if its move
-        # is turned down, and in the first clock after a move, so that equal rows take turns.
-        heavy = begin and core.moves and core.column_limit[j] >= (1 << core.bits) // 2
-        if begin:
-            moved[j] = heavy and moving
-        column_first[j] = holder[j] if (heavy if offering else moved[j]) else NONE
-
-
-@inline
-def _compare(core: Core, inputs: Inputs, offering: bool) -> None:
-    """Compare the weights with the limits, then take the next limits from the holders."""
-    control, match, weight, beats_row = core.control, core.match, inputs.weight, core.beats_row
-    row_limit, column_limit, shift = core.row_limit, core.column_limit, core.row_shift
-    rows, columns = weight.shape
-    to_go = core.rounds - control[ROUND] if offering else 0
-    if core.moves and (to_go == 0 or to_go == 2):
-        reached = core.backlogged if to_go else core.beats_column
-        for i in range(rows):
-            for j in range(columns):
-                reached[i, j] = weight[i, j] >= column_limit[j]
-
-    # In the first round and in the last, queues of several cells go before last cells.
-    least = min(core.bits, 1)
-    column_limit[:] = least if to_go == 3 else max(core.margin, least)
-    one_bit = core.bits - shift == 1 and core.margin == 0
+    more = running and control[ROUND] < core.rounds - 1
+    if running:
+        _iterate(core, inputs)
     guarded = control[GUARD_ROW] if control[WATCHED] == core.patience - 1 else NONE
+    if core.moves:
+        _compare_columns(core, inputs, control[ROUND] if running else NONE, more, guarded)
+    _compare_rows(core, inputs, more, guarded)
+    if running:
+        _draw(core)
+        for i in range(rows):
+            if not row_held[i]:
+                match[i] = core.winner[i]
+        if control[ROUND] == core.rounds - 1 - core.moves:
+            control[BLOCKED] = _blocked(core, inputs)
+        if not more:
+            _guard(core, inputs)
+
+
+@inline
+def _iterate(core: Core, inputs: Inputs) -> None:
+    """Columns offer, and each row takes one offer, else keeps its holder."""
+    control, match, winner, request = core.control, core.match, core.winner, inputs.request
+    beats_row, beats_column, weighty = core.beats_row, core.beats_column, core.weighty
+    vacant, row_held, order, rank = core.vacant, core.row_held, core.offer_order, core.accept_rank
+    rows, columns = request.shape
+    first = control[ROUND] == 0
+    rescue, guard_row = control[RESCUE] == 1, control[GUARD_ROW]
+    # With moves, the first iteration tells rows apart by weight alone.
+    blind = core.moves and first
+    late, favoured = control[ROUND] > 1, control[FAVOURED]
+    winner[:] = NONE
+    for j in range(columns):
+        preferred = other = NONE
+        if vacant[j] or core.movable[j]:
+            for k in range(rows):
+                i = order[j, k]
+                closed = (row_held[i] and not blind) or (rescue and (i == guard_row) != first)
+                if request[i, j] and not closed:
+                    free = match[i] == NONE and (favoured == NONE or i == favoured)
+                    if (beats_row[i, j] if blind else free) and (late or beats_column[i, j]):
+                        preferred = i
+                        break
+                    if other == NONE and beats_row[i, j] and weighty[i, j]:
+                        other = i
+        i = preferred if preferred != NONE else other if vacant[j] else NONE
+        core.leaving[j] = vacant[j] or preferred != NONE or not inputs.ready[j]
+        resting = rescue and (j == control[GUARD_COLUMN]) != first
+        if i != NONE and inputs.ready[j] and not core.column_held[j] and not resting:
+            winner[i] = j if winner[i] == NONE or rank[i, j] < rank[i, winner[i]] else winner[i]
     for i in range(rows):
-        waived = to_go == 0 and (i == guarded or (one_bit and row_limit[i] == 0))
-        if to_go == 0:
+        j, dropped = match[i], rescue and first and i == guard_row
+        if winner[i] == NONE and j != NONE and not core.leaving[j] and not dropped:
+            winner[i] = j
+
+
+@inline
+def _compare_rows(core: Core, inputs: Inputs, more: bool, guarded: int) -> None:
+    """Between slots, compare the weights with the rows' limits. Then take the next limits."""
+    weight, beats_row, limit = inputs.weight, core.beats_row, core.row_limit
+    rows, columns = weight.shape
+    for i in range(rows):
+        waived = not more and i == guarded
+        if not more:
             for j in range(columns):
-                beats_row[i, j] = waived or weight[i, j] >> shift >= row_limit[i]
-        row_limit[i], j = core.margin, match[i]
+                beats_row[i, j] = waived or core.coarse or weight[i, j] >= limit[i]
+        limit[i], j = core.margin, core.match[i]
         if j != NONE:
             beats_row[i, j] = waived
-            row_limit[i] += weight[i, j] >> shift
-            if to_go != 3:
-                column_limit[j] = max(int(weight[i, j]) + core.margin, least)
+            limit[i] += weight[i, j]
+
+
+@inline
+def _compare_columns(core: Core, inputs: Inputs, round_: int, more: bool, guarded: int) -> None:
+    """Mark the queues that the next iteration prefers, and those that it lets displace a holder."""
+    control, weight, beats_column = core.control, inputs.weight, core.beats_column
+    limit, vacant, choosy, weighty = core.column_limit, core.vacant, core.choosy, core.weighty
+    rows, columns = weight.shape
+    least, heavy, drawn = min(core.bits, 1), (1 << core.bits) // 2, control[DRAWN]
+    sharing, enough, strong = False, least, min(core.bits, 2)
+    if core.coarse and round_ == 0 and 0 <= drawn < rows:
+        sharing = core.match[drawn] == NONE and control[LOTTERY] >> LOTTERY_TAPS[-1] == 1
+        if choosy[drawn]:
+            enough = strong = heavy
+    control[FAVOURED] = drawn if sharing else NONE
+
+    for i in range(rows):
+        bar = heavy if choosy[i] else enough
+        displacing = bar if choosy[i] or round_ == core.rounds - 2 else 0
+        for j in range(columns):
+            weighty[i, j] = weight[i, j] >= displacing
+        if not more:
+            for j in range(columns):
+                beats_column[i, j] = weight[i, j] >= bar
+        elif round_ == 0:
+            for j in range(columns):
+                beats_column[i, j] = vacant[j] or weight[i, j] >= (bar if core.coarse else limit[j])
+        if core.coarse and not 0 <= round_ < core.rounds - 2:
+            j = core.match[i]
+            choosy[i] = j != NONE and weight[i, j] >= heavy and i not in (drawn, guarded)
+
+    for j in range(columns):
+        held = 0 if core.holder[j] == NONE else int(weight[core.holder[j], j])
+        willing = sharing or not core.coarse or held < strong
+        core.movable[j] = round_ == 0 and willing and not vacant[j]
+        limit[j] = held + core.margin
+
+
+@inline
+def _draw(core: Core) -> None:
+    """Draw a row, or with some sizes none, and step the shift register."""
+    control, (low, high) = core.control, LOTTERY_TAPS
+    lottery = control[LOTTERY]
+    control[DRAWN] = lottery % core.lots
+    control[LOTTERY] = (lottery << 1 | (lottery >> low ^ lottery >> high) & 1) % (2 << high)
+
+
+@inline
+def _blocked(core: Core, inputs: Inputs) -> bool:
+    """A rescue waits for a packet in its way to end, but never for a stalled output."""
+    row, column, held = core.control[GUARD_ROW], core.control[GUARD_COLUMN], core.column_held
+    blocked = core.control[RESCUE] == 1 and (core.row_held[row] or held[column])
+    for j in range(len(held)):
+        blocked = blocked and (inputs.ready[j] or not (held[j] or j == column))
+    return bool(blocked)
 
 
 @inline
 def _guard(core: Core, inputs: Inputs) -> None:
     """Watch a row, then give each column a slot in which to rescue a request that has stood."""
-    control, starving, held = core.control, core.starving, core.column_held
+    control, starving = core.control, core.starving
     row, column, columns = control[GUARD_ROW], control[GUARD_COLUMN], len(starving)
-    step = control[ROUND] == core.rounds
-    if step and control[RESCUE] and (core.row_held[row] or held[column]):
-        # Wait for the packet to end, but never for a stalled output.
-        step = not inputs.ready[column]
-        for j in range(columns):
-            step = step or (held[j] and not inputs.ready[j])
     rescue = column + 1 < columns and starving[column + 1]
 
-    if control[ROUND] == 1:
-        for j in range(columns):
-            starving[j] &= inputs.request[row, j] and core.match[row] != j
-    if not step:
+    for j in range(columns):
+        starving[j] &= inputs.request[row, j]
+    if control[BLOCKED]:
         return
     if control[WATCHED] < core.patience - 1:
         control[WATCHED] += 1

@@ -29,13 +29,13 @@ def advance(core: Core, inputs: Inputs, start: bool, clocks: int) -> None:
     """Run some clocks with steady inputs."""
     for _ in range(clocks):
         round_ = core.control[ROUND]
-        offering = start if round_ == 0 else round_ < core.rounds
-        if core.islip:
-            islip_clock(core, inputs, offering)
-        else:
-            hopfield_clock(core, inputs, offering)
-        core.control[DONE] = round_ == core.rounds
-        core.control[ROUND] = round_ + 1 if offering else 0
+        running = start or round_ > 0
+        if not core.islip:
+            hopfield_clock(core, inputs, running)
+        elif running:
+            islip_clock(core, inputs)
+        core.control[DONE] = running and round_ == core.rounds - 1
+        core.control[ROUND] = (round_ + running) % core.rounds
 
 
 class Model:

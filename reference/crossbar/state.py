@@ -13,8 +13,8 @@ Bits = NDArray[np.bool_]
 NONE = -1
 """In place of a port's number."""
 
-ROUND, DONE, GUARD_ROW, GUARD_COLUMN, WATCHED, RESCUE = range(6)
-"""Places in `Core.control`. ROUND counts from 1, and is 0 while no slot is in progress."""
+ROUND, DONE, GUARD_ROW, GUARD_COLUMN, WATCHED, RESCUE, BLOCKED, LOTTERY, FAVOURED, DRAWN = range(10)
+"""Places in `Core.control`. ROUND counts the iterations that the slot has had."""
 
 
 class Inputs(NamedTuple):
@@ -33,31 +33,34 @@ class Core(NamedTuple):
     rounds: int
     bits: int
     margin: int
-    row_shift: int
+    coarse: bool
     moves: bool
     patience: int
+    lots: int
+    offer_order: Ints
+    accept_rank: Ints
 
     control: Ints
     match: Ints
     """The column in which each row's neuron is on."""
-    offer: Ints
-    """The row to which each column offers."""
-    active: Bits
     row_held: Bits
     column_held: Bits
     row_first: Ints
     column_first: Ints
-    moved: Bits
+    movable: Bits
+    choosy: Bits
     row_limit: Ints
     column_limit: Ints
     beats_row: Bits
     beats_column: Bits
-    backlogged: Bits
+    weighty: Bits
     starving: Bits
 
     winner: Ints
     holder: Ints
-    """No registers: what the rows' arbiters choose in this clock, by row and by column."""
+    vacant: Bits
+    leaving: Bits
+    """No registers: what a clock works out for each row, and for each column."""
 
 
 def idle_inputs(config: CrossbarConfig) -> Inputs:
@@ -73,30 +76,34 @@ def idle_inputs(config: CrossbarConfig) -> Inputs:
 
 def after_reset(config: CrossbarConfig) -> Core:
     rows, columns = shape = config.rows, config.columns
-    islip = config.scheduler == "islip"
+    not_zero = {GUARD_COLUMN: NONE, LOTTERY: 1, FAVOURED: NONE, DRAWN: NONE}
     return Core(
-        islip=islip,
+        islip=config.scheduler == "islip",
         rounds=int(config.rounds),
         bits=int(config.weight_width),
         margin=int(config.hysteresis),
-        row_shift=int(config.row_shift),
+        coarse=bool(config.coarse),
         moves=bool(config.moves),
         patience=int(config.watch),
-        control=np.array([NONE if k == GUARD_COLUMN else 0 for k in range(RESCUE + 1)]),
+        lots=1 << (int(rows) - 1).bit_length(),
+        offer_order=np.array(config.offer_order),
+        accept_rank=np.argsort(config.accept_order, axis=1),
+        control=np.array([not_zero.get(place, 0) for place in range(DRAWN + 1)]),
         match=np.full(rows, NONE),
-        offer=np.full(columns, NONE),
-        active=np.zeros(columns, bool),
         row_held=np.zeros(rows, bool),
         column_held=np.zeros(columns, bool),
         row_first=np.zeros(rows, np.int64),
-        column_first=np.full(columns, 0 if islip else NONE),
-        moved=np.zeros(columns, bool),
-        row_limit=np.zeros(rows, np.int64),
-        column_limit=np.full(columns, min(config.weight_width, 1)),
+        column_first=np.zeros(columns, np.int64),
+        movable=np.zeros(columns, bool),
+        choosy=np.zeros(rows, bool),
+        row_limit=np.full(rows, config.hysteresis),
+        column_limit=np.full(columns, config.hysteresis),
         beats_row=np.ones(shape, bool),
         beats_column=np.ones(shape, bool),
-        backlogged=np.ones(shape, bool),
+        weighty=np.ones(shape, bool),
         starving=np.ones(columns, bool),
         winner=np.full(rows, NONE),
         holder=np.full(columns, NONE),
+        vacant=np.zeros(columns, bool),
+        leaving=np.zeros(columns, bool),
     )

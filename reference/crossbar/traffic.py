@@ -123,7 +123,7 @@ def _run_model(
             request[k], weight[k] = length[k] > 0, table[min(length[k], len(table) - 1)]
         for i in range(len(queues.hold)):
             inputs.hold[i] = queues.hold[i]
-        advance(core, inputs, True, core.rounds + 1)
+        advance(core, inputs, True, core.rounds)
         depart(queues, slot, core.match)
 
 

@@ -44,7 +44,7 @@ def _traffic(model: Model, slots: int, random: np.random.Generator) -> Script:
         inputs.ready[:] = random.random(config.columns) < 0.9
         inputs.hold[:] = random.random(config.rows) < 0.2
         yield from ["wait"] * random.choice([0, 0, 1, 3])
-        yield from ["start"] + ["wait"] * config.rounds
+        yield from ["start"] + ["wait"] * (config.cycles_per_slot - 1)
         for i, j in enumerate(model.match):
             queues[i, j] -= j >= 0 and queues[i, j] > 0
 

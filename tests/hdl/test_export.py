@@ -68,6 +68,14 @@ def test_ports_are_flat_and_modules_plain(tmp_path):
     assert all(re.fullmatch(r"mine(__\w+)?", module) for module in modules)
 
 
+def test_only_yosys_is_told_to_map_levels_of_luts_alone(tmp_path):
+    verilog = to_verilog(component(parse_core(["crossbar", "--ports", "3"])), "mine")
+    accepted_by_all_tools(verilog, tmp_path)
+    marked = re.findall(r"`ifdef YOSYS\n\(\* keep_hierarchy \*\)\n`endif\nmodule (\w+)", verilog)
+    assert marked == re.findall(r"(?m)^module (\w+__luts_\w+)", verilog)
+    assert len(marked) == verilog.count("keep_hierarchy") > 10
+
+
 def test_axi_clocking_renames_clock_and_reset():
     core = Awkward()
     core.axi_clocking = True

@@ -15,7 +15,9 @@ from hopcore.sim.verify import verify
     "options",
     [
         {"ports": 1, "patience": 2},
-        {"ports": 2, "weight_bits": 1, "iterations": 3, "patience": 3},
+        {"ports": 2, "weight_bits": 1, "patience": 3},
+        {"ports": 3, "weight_bits": 2, "iterations": 3, "patience": 3},
+        {"inputs": 7, "outputs": 10, "weight_bits": 4, "patience": 2},
         {"ports": 5, "patience": 2},
         {"ports": 33, "patience": 2},
         {"inputs": 1, "outputs": 3, "weight_bits": 0, "patience": 2},

@@ -9,7 +9,7 @@ from amaranth.back import rtlil
 from amaranth.hdl import Cat, Fragment, Module, Mux, Signal
 
 from hopcore.boards.yowasp import run_tool
-from hopcore.hdl.crossbar import hopfield
+from hopcore.hdl.crossbar import priority
 from hopcore.hdl.crossbar.core import Crossbar
 from hopcore.reference.crossbar.config import CrossbarConfig
 from hopcore.reference.errors import CheckError
@@ -24,15 +24,13 @@ def exactly_one(bits):
 
 
 def lemmas(inside):
-    yield at_most_one(inside.round) & (inside.busy == inside.round.any())
-    yield inside.busy | (inside.active == 0)
+    yield at_most_one(inside.clock) & (inside.busy == inside.clock[1:].any())
     yield inside.matched == Cat(row.any() for row in inside.on)
     if inside.config.scheduler == "islip":
         yield from map(exactly_one, inside.row_first + inside.column_first)
         return
     guard = inside.guard
-    yield from map(at_most_one, [*inside.first, guard.column])
-    yield inside.aimed == Cat(first.any() for first in inside.first)
+    yield at_most_one(guard.column)
     yield exactly_one(guard.row) & (guard.watched < inside.config.watch)
     yield (guard.soon | (guard.column == 0)) & (guard.column.any() | ~guard.rescue)
 
@@ -46,7 +44,7 @@ def monitor(config, hold):
     safe, idle, standing, served = (Signal(name=n) for n in ("safe", "idle", "standing", "served"))
 
     asked, ready, kept = Signal(size), Signal(columns), Signal(size)
-    with m.If(inside.begin):
+    with m.If(inside.clock[0]):
         m.d.sync += [asked.eq(core.request), ready.eq(core.ready)]
         m.d.sync += kept.eq(grant & Cat(bit.replicate(columns) for bit in core.hold))
     with m.Elif(inside.busy):
@@ -62,7 +60,7 @@ def monitor(config, hold):
     # Any one crosspoint requests without a break, and no input holds for over `hold` slots.
     watched, streaks = Signal(size), [Signal(range(hold + 2)) for _ in range(rows)]
     m.d.sync += watched.eq(watched)
-    with m.If(inside.begin):
+    with m.If(inside.clock[0]):
         m.d.sync += [n.eq(Mux(bit, n + 1, 0)) for n, bit in zip(streaks, core.hold, strict=True)]
     polite = Cat(streak <= hold for streak in streaks).all()
     m.d.comb += standing.eq(polite & exactly_one(watched) & (watched & core.request).any())
@@ -95,7 +93,8 @@ def served_within(config, slots):
     "options",
     [
         {"ports": 3, "patience": 2},
-        {"inputs": 2, "outputs": 4, "iterations": 1, "margin": 1, "patience": 3},
+        {"inputs": 5, "outputs": 2, "margin": 1, "patience": 2},
+        {"inputs": 2, "outputs": 5, "iterations": 1, "margin": 1, "patience": 3},
         {"ports": 3, "scheduler": "islip"},
         {"inputs": 4, "outputs": 2, "iterations": 1, "scheduler": "islip"},
     ],
@@ -105,7 +104,7 @@ def test_grants_are_a_matching_of_requests_and_holds_are_kept(tmp_path, options)
     prove(tmp_path, CrossbarConfig(**options), SAFE)
 
 
-@pytest.mark.parametrize(("iterations", "hold"), [(3, 0), (1, 2)])
+@pytest.mark.parametrize(("iterations", "hold"), [(4, 0), (4, 1), (1, 2)])
 def test_a_standing_request_is_granted_within_the_bound(tmp_path, iterations, hold):
     config = CrossbarConfig(ports=2, iterations=iterations, patience=2)
     bound = config.longest_wait(hold)
@@ -117,6 +116,6 @@ def test_a_standing_request_is_granted_within_the_bound(tmp_path, iterations, ho
 
 
 def test_a_faulty_arbiter_fails_the_proof(tmp_path, monkeypatch):
-    monkeypatch.setattr(hopfield, "arbiter", lambda m, first, preferred, others=None: preferred)
+    monkeypatch.setattr(priority, "_firsts", list)
     with pytest.raises(CheckError, match="proof did fail"):
         prove(tmp_path, CrossbarConfig(ports=2, patience=2), SAFE)

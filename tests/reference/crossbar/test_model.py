@@ -102,21 +102,12 @@ def test_a_rival_must_outdo_the_holder_by_the_margin(margin, rival, wins):
     core = model(inputs=2, outputs=1, margin=margin)
     for _ in range(2):
         core.slot([[64], [0]])
-    assert any(core.slot([[64], [rival]])[1] == 0 for _ in range(4)) == wins
+    assert any(core.slot([[64], [rival]])[1] == 0 for _ in range(40)) == wins
 
 
 def test_weights_grow_with_the_logarithm():
-    assert weight_code([0, 1, 2, 3, 4, 15, 16, 1023, 10**9], 3).tolist() == [
-        0,
-        0,
-        1,
-        1,
-        2,
-        3,
-        4,
-        6,
-        7,
-    ]
+    lengths = [0, 1, 2, 3, 4, 15, 16, 1023, 10**9]
+    assert weight_code(lengths, 3).tolist() == [0, 0, 1, 1, 2, 2, 3, 5, 7]
 
 
 @pytest.mark.parametrize(
