@@ -17,7 +17,7 @@ from hopcore.reference.errors import CheckError, InputError
 _SYNTHESIS = {"ice40": "synth_ice40", "ecp5": "synth_ecp5 -nowidelut"}
 # On ECP5 the static placer needs a quarter less wire than the default, so routing is quicker.
 _ROUTING = {"ice40": [], "ecp5": ["--placer", "static"]}
-_HEAP = ["--placer", "heap", "--placer-heap-timingweight", "30"]
+_HEAP = ["--placer", "heap", "--placer-heap-timingweight", "18"]
 _OUTPUT = {"ice40": ("--asc", "routed.asc"), "ecp5": ("--textcfg", "routed.config")}
 _PINS = {"ice40": "pcf", "ecp5": "lpf"}
 

@@ -52,6 +52,11 @@ class SwitchConfig(CrossbarConfig):
         return max(64, self.capacity)
 
     @property
+    def cycles_per_slot(self) -> int:
+        """An iteration takes two clocks here, and so does the pause between two slots."""
+        return 2 * (self.rounds + 1)
+
+    @property
     def hysteresis(self) -> int:
         """A change of connection waits for two packets to end, so hysteresis is on by default."""
         if self.margin is None and self.weight_width:

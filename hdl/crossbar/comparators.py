@@ -15,6 +15,7 @@ class Comparators(Component):
     """Works out, a clock ahead, which neurons may outdo the holders of their rows and columns.
 
     Arrays are indexed by row and their bits by column. All but `passed_over` are flip-flops.
+    Few of them use a set input of their own, since nextpnr allows an ECP5 tile only one.
 
     clock: In(K)
     more: In(1)
@@ -25,16 +26,22 @@ class Comparators(Component):
     vacant: In(N)
     waived: In(M)
         Rows in which every neuron shall beat the holder in the next slot.
+    rescuing: In(1)
+    opened: In(M)
+        With `config.coarse` only: the first iteration of a rescue, and the rows that may have
+        offers in the next clock.
     beats_row: Out(N).array(M)
         The neuron may displace the holder of its row. This falls for the rest of the slot once it
         has been on, which ends any tug of war.
     beats_row_first: Out(N).array(M)
         The same in the first iteration, and all ones in the others.
     beats_column: Out(N).array(M)
-        In the first iteration, it is as `weighty` is in the last. In the second, its column may
-        move to it. All ones in the others.
+        In the first iteration, the same as `weighty`. In the second, its column may move to it.
+        All ones in the others.
     weighty: Out(N).array(M)
-        Its weight allows that too: it is heavy if the holder is, and above 0 in the last iteration.
+    lenient: Out(M)
+        With `config.coarse` only. The neuron needs one of these too: its weight is above 0, and
+        heavy if the holder is; or its row asks for no weight in this iteration.
     passed_over: Out(M)
         Rows that shall not count as free in the next clock.
     movable: Out(N)
@@ -44,7 +51,7 @@ class Comparators(Component):
     def __init__(self, config: CrossbarConfig) -> None:
         self.config = config
         rows, columns = config.rows, config.columns
-        masks = ("beats_row", "beats_row_first", "beats_column", "weighty")
+        masks = ("beats_row", "beats_row_first", "beats_column")
         super().__init__(
             {
                 "clock": In(config.rounds),
@@ -54,7 +61,11 @@ class Comparators(Component):
                 "matched": In(rows),
                 "vacant": In(columns),
                 "waived": In(rows),
+                "rescuing": In(1),
+                "opened": In(rows),
                 **dict.fromkeys(masks, Out(columns, init=(1 << columns) - 1).array(rows)),
+                "weighty": Out(columns).array(rows),
+                "lenient": Out(rows, init=(1 << rows) - 1),
                 "passed_over": Out(rows),
                 "movable": Out(columns),
             }
@@ -106,9 +117,18 @@ class Comparators(Component):
             bits[-1] | union(bits[:-1], columns) & ~barred
             for bits, barred in zip(weights, spread(only_heavy, columns), strict=True)
         ))  # fmt: skip
-        self._rows(m, [ones] * rows)
+        for i, reach in enumerate(reaches):
+            weighty = Signal(columns, reset_less=True, name=f"weighty_{i}")
+            m.d.sync += weighty.eq(reach)
+            m.d.comb += self.weighty[i].eq(weighty)
+        m.d.sync += self.lenient.eq(Mux(self.clock[-2], 0, ~choosy))
+
+        # A closed row loses its bits here. Those that a rescue closed for one iteration start anew.
+        anew = self.rescuing.replicate(rows) | ~self.more.replicate(rows)
+        keep = ~anew | Mux(self.more, 0, self.waived)
+        self._rows(m, [ones] * rows, self.opened & keep, self.opened & anew)
         willing = ~gathered(m, "strong", strong) | sharing.replicate(columns)
-        self._columns(m, reaches, willing, choosy)
+        self._columns(m, transposed(m, "reach_column", reaches), willing)
 
     def _with_holders(self, m: Module, planes: list[list[Signal]]) -> None:
         """A queue must weigh as much as the holder, plus the margin."""
@@ -117,7 +137,8 @@ class Comparators(Component):
         for i, on in enumerate(self.on):
             weights = [plane[i] for plane in planes]
             reaches.append(_reach(weights, _limit(m, weights, on, margin), config.columns))
-        self._rows(m, named(m, "reach_row", reaches))
+        more = self.more.replicate(config.rows)
+        self._rows(m, named(m, "reach_row", reaches), more | self.waived, ~more)
         if not config.moves:
             return
         planes = [transposed(m, f"plane{b}_column", plane) for b, plane in enumerate(planes)]
@@ -126,27 +147,28 @@ class Comparators(Component):
             weights = [plane[j] for plane in planes]
             limit = Mux(self.clock[0], _limit(m, weights, on, margin), min(len(planes), 1))
             reaches.append(_reach(weights, limit, config.rows))
-        by_rows = transposed(m, "reach", named(m, "reach_column", reaches))
-        self._columns(m, by_rows, Const(-1), Const(0, config.rows))
+        self._columns(m, named(m, "reach_column", reaches), Const(-1))
 
-    def _rows(self, m: Module, reaches: Sequence[Value]) -> None:
-        beats = level(m, "beats_row", (
-            ~on & Mux(self.more, before, reach)
-            for on, before, reach in zip(self.on, self.beats_row, reaches, strict=True)
-        ))  # fmt: skip
-        for i, (line, waived) in enumerate(zip(beats, self.waived, strict=True)):
-            _load(m, self.beats_row[i], line, ~self.more & waived)
+    def _rows(self, m: Module, reaches: Sequence[Value], keep: Value, anew: Value) -> None:
+        """A row keeps its bits, or takes them anew. Both at once set all, and neither none."""
+        # Short slots have time to spare, and constants that Yosys can use if it sees them.
+        laid = level if self.config.moves else named
+        modes = (spread(mode, self.config.columns) for mode in laid(m, "mode", [keep, anew]))
+        beats = laid(m, "beats_row", [
+            old & new | ~on & (old & before | new & reach)
+            for on, before, reach, old, new in zip(
+                self.on, self.beats_row, reaches, *modes, strict=True
+            )
+        ])  # fmt: skip
+        for i, line in enumerate(beats):
+            m.d.sync += self.beats_row[i].eq(line)
             if self.config.moves:
-                _load(m, self.beats_row_first[i], line, self.more | waived)
+                _load(m, self.beats_row_first[i], line, self.more)
 
-    def _columns(self, m: Module, reaches: Sequence[Value], willing: Value, choosy: Value) -> None:
-        """The same comparators serve `beats_column` and `weighty`, mostly in different clocks."""
-        begin = self.clock[0]
+    def _columns(self, m: Module, reaches: Sequence[Value], willing: Value) -> None:
+        begin, lines = self.clock[0], []
         m.d.sync += self.movable.eq(Mux(begin, willing & ~self.vacant, 0))
-        for line, reach, always in zip(self.weighty, reaches, bits_of(choosy), strict=True):
-            _load(m, line, reach, ~self.clock[-2] & ~always)
-        lines = []
-        for j, reach in enumerate(transposed(m, "reach_by_column", reaches)):
+        for j, reach in enumerate(reaches):
             lines.append(Signal(len(reach), init=-1, name=f"beats_column_{j}"))
             _load(m, lines[j], reach, self.more & (~begin | self.vacant[j]))
         for i, port in enumerate(self.beats_column):

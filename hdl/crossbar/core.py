@@ -1,6 +1,6 @@
 """The `crossbar` core."""
 
-from amaranth.hdl import Cat, Module, Signal
+from amaranth.hdl import Cat, DomainRenamer, EnableInserter, Module, Signal
 from amaranth.lib.wiring import In, Out
 
 from hopcore.hdl.component import Component
@@ -38,13 +38,35 @@ class Crossbar(Component):
         super().__init__({"start": In(1), **matrix_ports(config), "done": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
+        return self._logic(None)
+
+    def _logic(self, halfway: str | None) -> Module:
         m = Module()
         kind = Hopfield if self.config.scheduler == "hopfield" else Islip
-        m.submodules.scheduler = scheduler = kind(self.config)
+        m.submodules.scheduler = scheduler = kind(self.config, halfway)
         for name, member in matrix_ports(self.config).items():
             outer, inner = getattr(self, name), getattr(scheduler, name)
             m.d.comb += inner.eq(outer) if member.flow == In else outer.eq(inner)
         later = Signal(self.config.rounds - 1)
         m.d.comb += scheduler.clock.eq(Cat(self.start & ~scheduler.busy, later))
         m.d.sync += [Cat(later, self.done).eq(scheduler.clock), scheduler.busy.eq(scheduler.more)]
+        return m
+
+
+class SteppedCrossbar(Crossbar):
+    """`Crossbar` with a register between offers and accepts, for a faster clock.
+
+    A clock of `Crossbar` is two clocks here: `step` is low in the first and high in the second.
+    The inputs must be the same in both, but for `weight`, which is read in the second.
+    """
+
+    def __init__(self, config: CrossbarConfig) -> None:
+        super().__init__(config)
+        self.step = Signal()
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.d.sync += self.step.eq(~self.step)
+        stepped = EnableInserter(self.step)(self._logic("halfway"))
+        m.submodules.stepped = DomainRenamer({"halfway": "sync"})(stepped)
         return m

@@ -59,6 +59,7 @@ class Scheduler(Component):
     """A grid of M by N crosspoints, of which `on` holds the matching.
 
     Each clock is an iteration: every column offers to one row, and every row accepts one offer.
+    `halfway` names a clock domain for registers between those two steps; see `SteppedCrossbar`.
 
     clock: In(K)
         One-hot: the iteration of this clock. Zero between slots.
@@ -68,8 +69,8 @@ class Scheduler(Component):
         The slot goes on in the next clock.
     """
 
-    def __init__(self, config: CrossbarConfig) -> None:
-        self.config = config
+    def __init__(self, config: CrossbarConfig, halfway: str | None = None) -> None:
+        self.config, self.halfway = config, halfway
         timing = {"clock": In(config.rounds), "busy": In(1), "more": Out(1)}
         super().__init__({**timing, **matrix_ports(config)})
         self.on = [Signal(config.columns, name=f"on_{i}") for i in range(config.rows)]
@@ -80,3 +81,13 @@ class Scheduler(Component):
         m = Module()
         m.d.comb += [self.grant.eq(Cat(self.on)), self.more.eq(self.clock[:-1].any())]
         return m, split(m, "request", self.request, self.config.rows)
+
+    def handed_over(self, m: Module, name: str, lines: list[Signal]) -> list[Signal]:
+        """What the columns have worked out, as the rows get it."""
+        if self.halfway is None:
+            return lines
+        later = [Signal(len(v), reset_less=True, name=f"{name}_{k}") for k, v in enumerate(lines)]
+        m.d[self.halfway] += [
+            register.eq(line) for register, line in zip(later, lines, strict=True)
+        ]
+        return later

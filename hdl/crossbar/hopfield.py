@@ -20,8 +20,8 @@ class Hopfield(Scheduler):
     the registered bits of `Comparators`. Priorities are fixed, since `Guard` prevents starvation.
     """
 
-    def __init__(self, config: CrossbarConfig) -> None:
-        super().__init__(config)
+    def __init__(self, config: CrossbarConfig, halfway: str | None = None) -> None:
+        super().__init__(config, halfway)
         rows, columns = config.rows, config.columns
         self.guard, self.comparators = Guard(config), Comparators(config)
         self.row_kept = Signal(rows)
@@ -44,6 +44,7 @@ class Hopfield(Scheduler):
             comparators.waived.eq(Mux(guard.soon, guard.row, 0)),
             *(theirs.eq(on) for theirs, on in zip(comparators.on, self.on, strict=True)),
             self.rescuing.eq(guard.rescue & ~self.busy),
+            comparators.rescuing.eq(self.rescuing),
             guard.last.eq(self.clock[-1]),
             guard.waiting.eq(overlap(m, "watched", requests, spread(guard.row, columns))),
         ]
@@ -87,7 +88,7 @@ class Hopfield(Scheduler):
             ~overlap(m, "standing", self.on, requests) | forced,
             barred | held & ~self.busy.replicate(columns),
         ])  # fmt: skip
-        m.d.comb += comparators.vacant.eq(vacant)
+        m.d.comb += comparators.vacant.eq(self.handed_over(m, "vacant", [vacant])[0])
 
         preferred = level(m, "preferred", (
             request & by_column & by_row & free
@@ -96,11 +97,13 @@ class Hopfield(Scheduler):
                 spread(self.free, columns), strict=True,
             )
         ))  # fmt: skip
+        # Without `weighty`, every row is lenient that is open.
+        lenient = comparators.lenient if config.coarse else self.opened
         others = level(m, "other", (
-            request & by_row & weighty & opened
-            for request, by_row, weighty, opened in zip(
-                requests, comparators.beats_row, comparators.weighty,
-                spread(self.opened, columns), strict=True,
+            request & by_row & (weighty | any_weight)
+            for request, by_row, weighty, any_weight in zip(
+                requests, comparators.beats_row, comparators.weighty, spread(lenient, columns),
+                strict=True,
             )
         ))  # fmt: skip
 
@@ -114,7 +117,7 @@ class Hopfield(Scheduler):
             vacant,
         )
         [leaving] = level(m, "leaving", [loose | comparators.movable & any_preferred])
-        return _by_place(offers, order), leaving
+        return _by_place(self.handed_over(m, "offer", offers), order), leaving
 
     def _rows(
         self, m: Module, requests: list[Signal], offers: list[list[Value]], leaving: Signal
@@ -129,6 +132,7 @@ class Hopfield(Scheduler):
 
         order = config.accept_order
         keeps = _by_rank(m, "kept", list(zip(*keeps, strict=True)), order)
+        keeps = self.handed_over(m, "keep", keeps)
         ons, offered = accept(m, _by_rank(m, "offered", offers, order), keeps)
         narrow = config.columns <= 8
         kept = gathered(m, "kept", keeps, 2 if narrow else 1)
@@ -156,6 +160,7 @@ class Hopfield(Scheduler):
             free = surely | unless_offered & ~offered
         [free] = level(m, "free", [free])
         m.d.sync += [self.opened.eq(opened), self.free.eq(free)]
+        m.d.comb += self.comparators.opened.eq(opened)
 
 
 def _by_rank(m: Module, name: str, lines: Sequence[Any], order: list[list[int]]) -> list[Signal]:

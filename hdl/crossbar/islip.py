@@ -14,8 +14,8 @@ class Islip(Scheduler):
     Pointers move past the partners of the first iteration.
     """
 
-    def __init__(self, config: CrossbarConfig) -> None:
-        super().__init__(config)
+    def __init__(self, config: CrossbarConfig, halfway: str | None = None) -> None:
+        super().__init__(config, halfway)
         rows, columns = config.rows, config.columns
         self.row_first = [Signal(columns, init=1, name=f"row_first_{i}") for i in range(rows)]
         self.column_first = [Signal(rows, init=1, name=f"column_first_{j}") for j in range(columns)]
@@ -35,6 +35,7 @@ class Islip(Scheduler):
                 self.column_first, asking, spread(active, rows), strict=True
             )
         )))  # fmt: skip
+        offers = self.handed_over(m, "offer", offers)
         accepted = level(m, "accepted", (
             arbiter(m, first, line) for first, line in zip(self.row_first, offers, strict=True)
         ))  # fmt: skip

@@ -20,7 +20,11 @@ def _unbeaten(m: Module, name: str, present: Sequence[Value]) -> Sequence[Value]
 
     With two groups that takes no level of its own.
     """
-    lines = [first | ~union(present) for first in _firsts(present)]
+    lines = [first | ~union(four) for four in groups(present) for first in _firsts(four)]
+    if len(present) > 4:
+        above = level(m, f"{name}_above", map(union, groups(present)))
+        within, among = level(m, f"{name}_within", lines), _unbeaten(m, f"{name}_among", above)
+        lines = [line & among[k // 4] for k, line in enumerate(within)]
     return level(m, name, lines) if len(present) > 2 else lines
 
 

@@ -4,7 +4,7 @@ from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib.wiring import In
 
 from hopcore.hdl.component import Component
-from hopcore.hdl.crossbar.core import Crossbar
+from hopcore.hdl.crossbar.core import SteppedCrossbar
 from hopcore.hdl.switch.parts import staged
 from hopcore.reference.switch import SwitchConfig
 
@@ -45,17 +45,20 @@ class Matcher(Component):
 
     def elaborate(self, platform: object) -> Module:
         m, config = Module(), self.config
-        m.submodules.scheduler = scheduler = Crossbar(config)
-        # The clock between two slots is the one in which `hold` learns of the new grants.
-        start = Signal(init=1)
-        m.d.sync += start.eq(scheduler.done)
+        m.submodules.scheduler = scheduler = SteppedCrossbar(config)
+        # The step between two slots is the one in which `hold` learns of the new grants.
+        start, done = Signal(init=1), scheduler.done & ~scheduler.step
+        with m.If(scheduler.step):
+            m.d.sync += start.eq(scheduler.done)
         m.d.comb += scheduler.start.eq(start), scheduler.ready.eq(-1)
 
         requests, weights, holds = [], [], []
         for i, match in enumerate(self.match):
             draining = Mux(self.nearly_empty[i], 0, self.link[i])
             wanted = (self.waiting[i] | draining) & self.usable[i]
-            request = staged(m, wanted, f"request{i}", reset=True)
+            request = Signal(config.columns, name=f"request{i}")
+            with m.If(scheduler.step):
+                m.d.sync += request.eq(wanted)
             for j, level in enumerate(self.levels[i] if config.weight_width else []):
                 code = weight(level, self.urgent[i][j], config.weight_width)
                 weights.append(staged(m, code, f"weight{i}_{j}"))
@@ -64,16 +67,15 @@ class Matcher(Component):
             hold = Signal(name=f"hold{i}")
             credit = Signal(range(config.quantum + 1), name=f"credit{i}")
             used = staged(m, (self.link[i] & match).any(), f"used{i}")
-            changed = staged(m, scheduler.done & (grant != match), f"changed{i}")
+            changed = staged(m, done & (grant != match), f"changed{i}")
             with m.If(changed):
                 m.d.sync += credit.eq(config.quantum)
             with m.Elif(used & credit.any()):
                 m.d.sync += credit.eq(credit - 1)
-            with m.If(scheduler.done):
+            with m.If(done):
                 m.d.sync += match.eq(grant)
                 m.d.sync += hold.eq((grant & request).any() & ((grant != match) | credit.any()))
-            # A register of its own can sit beside the scheduler, whose loop it begins.
-            requests.append(staged(m, request, f"request{i}_near", reset=True))
+            requests.append(request)
             holds.append(hold)
         m.d.comb += [
             scheduler.request.eq(Cat(requests)),

@@ -23,6 +23,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "iSLIP": {"scheduler": "islip"},
 }
 CIRCUITS = [(4, "ecp5-85f"), (8, "ecp5-85f"), (16, "ecp5-85f"), (32, "ecp5-85f"), (8, "ice40-hx8k")]
+SEEDS = 1, 2, 3
 
 Row = dict[str, Any]
 
@@ -113,6 +114,14 @@ def circuits(ports: int, device: str) -> Iterable[Row]:
         }  # fmt: skip
 
 
+def placements(ports: int, device: str) -> Iterable[Row]:
+    """The slot in nanoseconds, for each placement seed."""
+    for label in ("Hopfield", "iSLIP"):
+        config = CrossbarConfig(ports=ports, **SETTINGS[label])
+        slots = {f"Seed {s}": build_device(config, device, seed=s)["slot_ns"] for s in SEEDS}
+        yield {"Device": device, "Ports": ports, "Scheduler": label, **slots}
+
+
 def draw(slots: int, ports: int, path: Path) -> None:
     names, loads = ("hopfield", "islip", "ilqf", "mwm"), loads_up_to(0.95)
     panels = {}
@@ -133,6 +142,7 @@ def run(args: argparse.Namespace) -> Report:
         partial(hysteresis, slots, ports),
         partial(speed, slots),
         *(partial(circuits, *circuit) for circuit in CIRCUITS if not args.quick),
+        *([] if args.quick else [partial(placements, ports, "ecp5-85f")]),
     ]
     sections: dict[Callable[..., Any], list[Row]] = {}
     for job in tqdm(jobs, disable=None, leave=False):

@@ -97,9 +97,10 @@ def _compare_rows(core: Core, inputs: Inputs, more: bool, guarded: int) -> None:
     """Between slots, compare the weights with the rows' limits. Then take the next limits."""
     weight, beats_row, limit = inputs.weight, core.beats_row, core.row_limit
     rows, columns = weight.shape
+    rescuing = core.control[RESCUE] == 1 and core.control[ROUND] == 0
     for i in range(rows):
         waived = not more and i == guarded
-        if not more:
+        if not more or (core.coarse and rescuing):
             for j in range(columns):
                 beats_row[i, j] = waived or core.coarse or weight[i, j] >= limit[i]
         limit[i], j = core.margin, core.match[i]
@@ -124,7 +125,7 @@ def _compare_columns(core: Core, inputs: Inputs, round_: int, more: bool, guarde
 
     for i in range(rows):
         bar = heavy if choosy[i] else enough
-        displacing = bar if choosy[i] or round_ == core.rounds - 2 else 0
+        displacing = bar if core.coarse and (choosy[i] or round_ == core.rounds - 2) else 0
         for j in range(columns):
             weighty[i, j] = weight[i, j] >= displacing
         if not more:

@@ -73,5 +73,5 @@ class Model:
         inputs.request[:] = lengths > 0
         inputs.weight[:] = weight_code(lengths, self.config.weight_width)
         inputs.ready[:], inputs.hold[:] = ready, hold
-        advance(self.core, inputs, True, int(self.config.cycles_per_slot))
+        advance(self.core, inputs, True, self.core.rounds)
         return self.match

@@ -1,11 +1,17 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
+from amaranth.back import rtlil
 from amaranth.hdl import Module, Signal
 from amaranth.sim import Simulator
 
 from hopcore.boards.measure import cell_counts
-from hopcore.hdl.crossbar.core import Crossbar
+from hopcore.boards.yowasp import run_tool
+from hopcore.hdl.crossbar.core import Crossbar, SteppedCrossbar
 from hopcore.hdl.crossbar.weight import weight_code
+from hopcore.hdl.luts import LEVEL
 from hopcore.reference.crossbar import model
 from hopcore.reference.crossbar.config import CrossbarConfig
 from hopcore.sim.verify import verify
@@ -55,3 +61,42 @@ def test_sixteen_ports_take_at_most_twice_the_luts_of_islip():
         for name in ("hopfield", "islip")
     )
     assert hopfield <= 2 * islip
+
+
+def test_the_manuals_yosys_command_finds_the_levels_in_an_amaranth_design(tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "crossbar.md").read_text()
+    command = re.search(r'script_after_read="(.*?)"', manual)[1]
+    design = rtlil.convert(Crossbar(CrossbarConfig(ports=3)))
+    (tmp_path / "top.il").write_text(design)
+    levels = len(re.findall(rf"(?m)^module \S*\.{LEVEL}", design))
+    assert levels > 10
+    check = f"select -assert-mod-count {levels} A:keep_hierarchy"
+    run_tool("yosys", ["-p", f"read_rtlil top.il; {command}; {check}"], tmp_path)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"margin": 1}, {"iterations": 1}, {"scheduler": "islip"}], ids=str
+)
+def test_two_clocks_of_the_stepped_core_are_one_of_the_model(options):
+    config, random = CrossbarConfig(ports=3, patience=2, **options), np.random.default_rng(0)
+    core, reference = SteppedCrossbar(config), model.Model(config)
+    ports = {"request": 1, "weight": config.weight_width, "ready": 1, "hold": 1}
+
+    async def bench(context):
+        for _ in range(300):
+            for name, bits in ports.items():
+                values = getattr(reference.inputs, name)
+                values[:] = random.integers(0, 1 << bits, values.shape)
+                packed = sum(int(value) << k * bits for k, value in enumerate(values.flat))
+                context.set(getattr(core, name), packed)
+            start = random.random() < 0.8
+            context.set(core.start, start)
+            await context.tick().repeat(2)
+            reference.clock(start)
+            grant = sum(1 << 3 * i + int(j) for i, j in enumerate(reference.match) if j >= 0)
+            assert (context.get(core.grant), context.get(core.done)) == (grant, reference.done)
+
+    simulator = Simulator(core)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(bench)
+    simulator.run()

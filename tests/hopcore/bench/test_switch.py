@@ -36,6 +36,5 @@ def test_a_lone_packet_gets_past_two_endless_flows_with_full_queues():
     switch.tick(1000)
     assert (switch["s00_axis_tready"], switch["m01_axis_tid"]) == (1, 1)
     switch.play({"s00_axis_tdest": [1, 0]})
-    slot = CONFIG.cycles_per_slot + 1
-    bound = CONFIG.longest_wait(hold=6) * slot
+    bound = CONFIG.longest_wait(hold=6) * CONFIG.cycles_per_slot
     assert switch.run_until("m01_axis_tid", bound) < bound
