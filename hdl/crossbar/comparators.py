@@ -12,10 +12,11 @@ from hopcore.reference.crossbar.config import LOTTERY_TAPS, CrossbarConfig
 
 
 class Comparators(Component):
-    """Works out, a clock ahead, which neurons may outdo the holders of their rows and columns.
+    """Works out, a clock ahead, which neurons fall short of the holders of their rows and columns.
 
-    Arrays are indexed by row and their bits by column. All but `passed_over` are flip-flops.
-    Few of them use a set input of their own, since nextpnr allows an ECP5 tile only one.
+    Arrays are indexed by row and their bits by column. All but `passed_over` are flip-flops. They
+    rest at 0, as an iCE40's must, and few have a reset of their own, since nextpnr allows an ECP5
+    tile only one.
 
     clock: In(K)
     more: In(1)
@@ -25,23 +26,23 @@ class Comparators(Component):
     matched: In(M)
     vacant: In(N)
     waived: In(M)
-        Rows in which every neuron shall beat the holder in the next slot.
+        Rows in which every neuron may displace the holder in the next slot.
     rescuing: In(1)
-    opened: In(M)
-        With `config.coarse` only: the first iteration of a rescue, and the rows that may have
+    closing: In(M)
+        With `config.coarse` only: the first iteration of a rescue, and the rows that must have no
         offers in the next clock.
-    beats_row: Out(N).array(M)
-        The neuron may displace the holder of its row. This falls for the rest of the slot once it
-        has been on, which ends any tug of war.
-    beats_row_first: Out(N).array(M)
-        The same in the first iteration, and all ones in the others.
-    beats_column: Out(N).array(M)
-        In the first iteration, the same as `weighty`. In the second, its column may move to it.
-        All ones in the others.
-    weighty: Out(N).array(M)
-    lenient: Out(M)
-        With `config.coarse` only. The neuron needs one of these too: its weight is above 0, and
-        heavy if the holder is; or its row asks for no weight in this iteration.
+    stopped: Out(N).array(M)
+        The neuron may not displace the holder of its row. This rises for the rest of the slot once
+        it has been on, which ends any tug of war.
+    stopped_first: Out(N).array(M)
+        The same, in the first iteration only.
+    light: Out(N).array(M)
+        With `config.coarse`, its weight is 0, or it is not heavy and the holder is. Else all ones.
+    strict: Out(M)
+        With `config.coarse` only: in this row and iteration, `light` stops a neuron too.
+    second_best: Out(N).array(M)
+        In the first iteration, its weight is too low to be preferred. In the second, it is too low
+        for its column to move to it.
     passed_over: Out(M)
         Rows that shall not count as free in the next clock.
     movable: Out(N)
@@ -51,7 +52,7 @@ class Comparators(Component):
     def __init__(self, config: CrossbarConfig) -> None:
         self.config = config
         rows, columns = config.rows, config.columns
-        masks = ("beats_row", "beats_row_first", "beats_column")
+        masks = ("stopped", "stopped_first", "second_best")
         super().__init__(
             {
                 "clock": In(config.rounds),
@@ -62,10 +63,10 @@ class Comparators(Component):
                 "vacant": In(columns),
                 "waived": In(rows),
                 "rescuing": In(1),
-                "opened": In(rows),
-                **dict.fromkeys(masks, Out(columns, init=(1 << columns) - 1).array(rows)),
-                "weighty": Out(columns).array(rows),
-                "lenient": Out(rows, init=(1 << rows) - 1),
+                "closing": In(rows),
+                **dict.fromkeys(masks, Out(columns).array(rows)),
+                "light": Out(columns, init=(1 << columns) - 1).array(rows),
+                "strict": Out(rows),
                 "passed_over": Out(rows),
                 "movable": Out(columns),
             }
@@ -113,22 +114,22 @@ class Comparators(Component):
         with m.If(~self.clock[:-2].any()):
             m.d.sync += choosy.eq(heavy & ~drawn & ~self.waived)
         [only_heavy] = named(m, "only_heavy", [choosy | heavy_moves.replicate(rows)])
-        reaches = level(m, "reach", (
-            bits[-1] | union(bits[:-1], columns) & ~barred
+        short = level(m, "short", (
+            ~bits[-1] & (~union(bits[:-1], columns) | barred)
             for bits, barred in zip(weights, spread(only_heavy, columns), strict=True)
         ))  # fmt: skip
-        for i, reach in enumerate(reaches):
-            weighty = Signal(columns, reset_less=True, name=f"weighty_{i}")
-            m.d.sync += weighty.eq(reach)
-            m.d.comb += self.weighty[i].eq(weighty)
-        m.d.sync += self.lenient.eq(Mux(self.clock[-2], 0, ~choosy))
+        for i, line in enumerate(short):
+            light = Signal(columns, reset_less=True, name=f"light_{i}")
+            m.d.sync += light.eq(line)
+            m.d.comb += self.light[i].eq(light)
+        m.d.sync += self.strict.eq(Mux(self.clock[-2], -1, choosy))
 
-        # A closed row loses its bits here. Those that a rescue closed for one iteration start anew.
+        # A closed row is stopped here. Those that a rescue closed for one iteration start anew.
         anew = self.rescuing.replicate(rows) | ~self.more.replicate(rows)
         keep = ~anew | Mux(self.more, 0, self.waived)
-        self._rows(m, [ones] * rows, self.opened & keep, self.opened & anew)
+        self._rows(m, [ones] * rows, keep & ~self.closing, anew & ~self.closing)
         willing = ~gathered(m, "strong", strong) | sharing.replicate(columns)
-        self._columns(m, transposed(m, "reach_column", reaches), willing)
+        self._columns(m, transposed(m, "short_column", short), willing)
 
     def _with_holders(self, m: Module, planes: list[list[Signal]]) -> None:
         """A queue must weigh as much as the holder, plus the margin."""
@@ -142,43 +143,43 @@ class Comparators(Component):
         if not config.moves:
             return
         planes = [transposed(m, f"plane{b}_column", plane) for b, plane in enumerate(planes)]
-        reaches = []
+        short = []
         for j, on in enumerate(transposed(m, "on_column", self.on)):
             weights = [plane[j] for plane in planes]
             limit = Mux(self.clock[0], _limit(m, weights, on, margin), min(len(planes), 1))
-            reaches.append(_reach(weights, limit, config.rows))
-        self._columns(m, named(m, "reach_column", reaches), Const(-1))
+            short.append(~_reach(weights, limit, config.rows))
+        self._columns(m, named(m, "short_column", short), Const(-1))
 
     def _rows(self, m: Module, reaches: Sequence[Value], keep: Value, anew: Value) -> None:
-        """A row keeps its bits, or takes them anew. Both at once set all, and neither none."""
+        """A row keeps its bits, or takes them anew. Both at once stop none, and neither all."""
         # Short slots have time to spare, and constants that Yosys can use if it sees them.
         laid = level if self.config.moves else named
         modes = (spread(mode, self.config.columns) for mode in laid(m, "mode", [keep, anew]))
-        beats = laid(m, "beats_row", [
-            old & new | ~on & (old & before | new & reach)
+        stopped = laid(m, "stopped", [
+            ~(old & new | ~on & (old & ~before | new & reach))
             for on, before, reach, old, new in zip(
-                self.on, self.beats_row, reaches, *modes, strict=True
+                self.on, self.stopped, reaches, *modes, strict=True
             )
         ])  # fmt: skip
-        for i, line in enumerate(beats):
-            m.d.sync += self.beats_row[i].eq(line)
+        for i, line in enumerate(stopped):
+            m.d.sync += self.stopped[i].eq(line)
             if self.config.moves:
-                _load(m, self.beats_row_first[i], line, self.more)
+                _load(m, self.stopped_first[i], line, self.more)
 
-    def _columns(self, m: Module, reaches: Sequence[Value], willing: Value) -> None:
+    def _columns(self, m: Module, short: Sequence[Value], willing: Value) -> None:
         begin, lines = self.clock[0], []
         m.d.sync += self.movable.eq(Mux(begin, willing & ~self.vacant, 0))
-        for j, reach in enumerate(reaches):
-            lines.append(Signal(len(reach), init=-1, name=f"beats_column_{j}"))
-            _load(m, lines[j], reach, self.more & (~begin | self.vacant[j]))
-        for i, port in enumerate(self.beats_column):
+        for j, line in enumerate(short):
+            lines.append(Signal(len(line), name=f"second_best_{j}"))
+            _load(m, lines[j], line, self.more & (~begin | self.vacant[j]))
+        for i, port in enumerate(self.second_best):
             m.d.comb += port.eq(Cat(line[i] for line in lines))
 
 
-def _load(m: Module, register: Value, value: Value, ones: Value) -> None:
-    """Load `value`, or all ones. That uses the flip-flops' set input, and so saves a LUT."""
-    with m.If(ones):
-        m.d.sync += register.eq(-1)
+def _load(m: Module, register: Value, value: Value, clear: Value) -> None:
+    """Load `value`, or 0. That uses the flip-flops' reset, and so saves a LUT."""
+    with m.If(clear):
+        m.d.sync += register.eq(0)
     with m.Else():
         m.d.sync += register.eq(value)
 

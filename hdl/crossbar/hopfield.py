@@ -12,6 +12,9 @@ from hopcore.hdl.crossbar.priority import accept, offer
 from hopcore.hdl.luts import gathered, level, overlap
 from hopcore.reference.crossbar.config import CrossbarConfig
 
+NARROW = 8
+"""Up to this many columns, a row saves a level by passing on two signals for each result."""
+
 
 class Hopfield(Scheduler):
     """Carries the matching over from slot to slot, and lets vacant outputs displace its holders.
@@ -28,8 +31,8 @@ class Hopfield(Scheduler):
         self.column_kept = Signal(columns)
         self.row_held = Signal(rows)
         self.rescuing = Signal()
-        self.opened = Signal(rows, init=-1)
-        self.free = Signal(rows, init=-1)
+        self.closed = Signal(rows)
+        self.taken = Signal(rows)
 
     def elaborate(self, platform: object) -> Module:
         m, requests = self.frame()
@@ -91,19 +94,18 @@ class Hopfield(Scheduler):
         m.d.comb += comparators.vacant.eq(self.handed_over(m, "vacant", [vacant])[0])
 
         preferred = level(m, "preferred", (
-            request & by_column & by_row & free
-            for request, by_column, by_row, free in zip(
-                requests, comparators.beats_column, comparators.beats_row_first,
-                spread(self.free, columns), strict=True,
+            request & ~(second_best | stopped | taken)
+            for request, second_best, stopped, taken in zip(
+                requests, comparators.second_best, comparators.stopped_first,
+                spread(self.taken, columns), strict=True,
             )
         ))  # fmt: skip
-        # Without `weighty`, every row is lenient that is open.
-        lenient = comparators.lenient if config.coarse else self.opened
+        # Where every neuron counts as `light`, this LUT has room to close the row itself.
+        strict_rows = spread(comparators.strict if config.coarse else self.closed, columns)
         others = level(m, "other", (
-            request & by_row & (weighty | any_weight)
-            for request, by_row, weighty, any_weight in zip(
-                requests, comparators.beats_row, comparators.weighty, spread(lenient, columns),
-                strict=True,
+            request & ~(stopped | light & strict)
+            for request, stopped, light, strict in zip(
+                requests, comparators.stopped, comparators.light, strict_rows, strict=True
             )
         ))  # fmt: skip
 
@@ -134,33 +136,35 @@ class Hopfield(Scheduler):
         keeps = _by_rank(m, "kept", list(zip(*keeps, strict=True)), order)
         keeps = self.handed_over(m, "keep", keeps)
         ons, offered = accept(m, _by_rank(m, "offered", offers, order), keeps)
-        narrow = config.columns <= 8
-        kept = gathered(m, "kept", keeps, 2 if narrow else 1)
+        kept = gathered(m, "kept", keeps, 2 if config.columns <= NARROW else 1)
         [matched] = level(m, "matched", [offered | kept])
         for i, (on, bits) in enumerate(zip(self.on, _by_place(ons, order), strict=True)):
             with m.If((self.clock[0] | self.busy) & ~self.row_held[i]):
                 m.d.sync += [on.eq(Cat(bits)), self.matched[i].eq(matched[i])]
+        self._availability(m, offered, kept)
 
-        def closed(rescue: Value, busy: Value) -> Value:
+    def _availability(self, m: Module, offered: Value, kept: Value) -> None:
+        """Find the rows that are `closed` to offers, and those that are `taken`, or not free."""
+        config, guard, comparators = self.config, self.guard, self.comparators
+
+        def reserved(rescue: Value, busy: Value) -> Value:
             return Mux(rescue, Mux(busy, guard.row, ~guard.row), 0)
 
         if not config.moves:
-            m.d.comb += self.opened.eq(~self.row_held & ~closed(guard.rescue, self.busy))
-            m.d.comb += self.free.eq(self.opened & ~self.matched)
+            m.d.comb += self.closed.eq(self.row_held | reserved(guard.rescue, self.busy))
+            m.d.comb += self.taken.eq(self.closed | self.matched)
             return
         # From registers, which cannot know in a slot's first clock which rows are held or have
         # drained. So all count as free then, and a held row turns its offers down.
-        opened = ~Mux(self.more, self.row_held, 0) & ~closed(guard.rescue_next, self.more)
-        [eligible] = named(m, "eligible", [opened & ~self.comparators.passed_over])
+        closing = Mux(self.more, self.row_held, 0) | reserved(guard.rescue_next, self.more)
+        [excluded] = named(m, "excluded", [closing | comparators.passed_over])
         more = self.more.replicate(config.rows)
-        free = eligible & ~(more & (offered | kept))
-        if narrow:
-            # `offered` is then two signals, and `kept` comes early enough to make room for them.
-            surely, unless_offered = level(m, "free_early", [eligible & ~more, eligible & ~kept])
-            free = surely | unless_offered & ~offered
-        [free] = level(m, "free", [free])
-        m.d.sync += [self.opened.eq(opened), self.free.eq(free)]
-        m.d.comb += self.comparators.opened.eq(opened)
+        taken = excluded | more & (offered | kept)
+        if config.columns <= NARROW:
+            [anyway] = level(m, "taken_anyway", [excluded | more & kept])
+            taken = anyway | more & offered
+        m.d.sync += [self.closed.eq(closing), self.taken.eq(level(m, "taken", [taken])[0])]
+        m.d.comb += comparators.closing.eq(closing)
 
 
 def _by_rank(m: Module, name: str, lines: Sequence[Any], order: list[list[int]]) -> list[Signal]:
