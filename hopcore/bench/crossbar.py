@@ -24,6 +24,8 @@ SETTINGS: dict[str, dict[str, Any]] = {
 }
 CIRCUITS = [(4, "ecp5-85f"), (8, "ecp5-85f"), (16, "ecp5-85f"), (32, "ecp5-85f"), (8, "ice40-hx8k")]
 SEEDS = 1, 2, 3
+OTHER_SEED = {(32, "Hopfield"): 2}
+"""Where the router gets stuck in congestion with the first seed."""
 
 Row = dict[str, Any]
 
@@ -106,7 +108,8 @@ def speed(slots: int) -> Iterable[Row]:
 def circuits(ports: int, device: str) -> Iterable[Row]:
     """Placed and routed. Slot time is clocks over Fmax."""
     for label, options in SETTINGS.items():
-        built = build_device(CrossbarConfig(ports=ports, **options), device)
+        seed = OTHER_SEED.get((ports, label), SEEDS[0])
+        built = build_device(CrossbarConfig(ports=ports, **options), device, seed=seed)
         yield {
             "Device": device, "Ports": ports, "Scheduler": label, "LUTs": built["luts"],
             "Flip-flops": built["ffs"], "Fmax, MHz": built["fmax_mhz"],
