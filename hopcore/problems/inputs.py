@@ -66,14 +66,15 @@ def as_tsp(cities: Any, weight: str = "weight") -> Tsp:
     if graph and cities.is_multigraph():
         raise InputError("a pair of cities must have one distance, so not a multigraph")
     given = (
-        _networkx_entries(cities, weight, on_every_edge=True)
-        if graph
-        else _matrix_entries(cities, "a distance matrix")
+        _networkx_entries(cities, weight) if graph else _matrix_entries(cities, "a distance matrix")
     ).off_diagonal()
     size, both_ways = len(given.labels), graph and not cities.is_directed()
     # Only a dense matrix tells a distance of zero from none.
     if (graph or _is_sparse(cities)) and len(given.ends) * (1 + both_ways) < size * (size - 1):
         raise InputError("every pair of cities needs a distance, but the graph is not complete")
+    for u, v, distance in cities.edges(data=weight) if graph else ():
+        if distance is None and u != v:
+            raise InputError(f"the edge {(u, v)!r} has no {weight!r}; name the distance in weight=")
     distances = np.zeros((size, size), _values(given).dtype)
     distances[tuple(given.ends.T)] = given.values
     if both_ways:
@@ -111,18 +112,15 @@ def _is_sparse(matrix: Any) -> bool:
     return hasattr(matrix, "tocoo")
 
 
-def _networkx_entries(graph: Any, weight: str | None, on_every_edge: bool = False) -> Entries:
+def _networkx_entries(graph: Any, weight: str | None) -> Entries:
     index = {label: k for k, label in enumerate(graph)}
     ends = np.fromiter((index[end] for edge in graph.edges() for end in edge), np.int32)
     values = None
     if weight is not None:
-        lacking = [(u, v) for u, v, value in graph.edges(data=weight) if value is None]
         # An unweighted graph is a usual case, but a name that the user chose is then a mistake.
-        if weight != "weight" and 0 < len(lacking) == len(ends) // 2:
+        having = (weight in attributes for *_, attributes in graph.edges(data=True))
+        if weight != "weight" and len(ends) and not any(having):
             raise InputError(f"no edge has the attribute {weight!r} that weight= names")
-        for u, v in lacking if on_every_edge else ():
-            if u != v:
-                raise InputError(f"the edge {(u, v)!r} has no {weight!r}; name it in weight=")
         values = numbers([edge[2] for edge in graph.edges(data=weight, default=1)], "weights")
     return Entries(list(index), ends.reshape(-1, 2), values)
 

@@ -71,7 +71,7 @@ def test_a_triangle_of_distances_stands_for_both(triangle):
         ("solve_qubo", [[1j]], "real numbers"),
         ("solve_qubo", {"ab": 1}, "pairs"),
         ("solve_qubo", sparse.eye_array(5000, k=1), "5000 coupled variables do not fit"),
-        ("solve_tsp", nx.Graph([(0, 1, {"weight": 1}), (1, 2, {"weight": 1})]), "not complete"),
+        ("solve_tsp", nx.path_graph(4), "not complete"),
         ("solve_tsp", nx.complete_graph(4), "has no 'weight'"),
         ("solve_tsp", [[0, np.inf], [1, 0]], "finite"),
         ("max_clique", sparse.coo_array((10**10, 10**10)), "limit"),
