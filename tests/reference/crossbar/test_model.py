@@ -102,7 +102,9 @@ def test_a_rival_must_outdo_the_holder_by_the_margin(margin, rival, wins):
     core = model(inputs=2, outputs=1, margin=margin)
     for _ in range(2):
         core.slot([[64], [0]])
-    assert any(core.slot([[64], [rival]])[1] == 0 for _ in range(40)) == wins
+    # Without a margin, an equal rival wins only when its row is drawn by lot.
+    slots = 4 if margin and wins else 40
+    assert any(core.slot([[64], [rival]])[1] == 0 for _ in range(slots)) == wins
 
 
 def test_weights_grow_with_the_logarithm():
